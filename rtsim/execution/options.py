@@ -41,6 +41,9 @@ class RunOptions:
     boots: int | None = None
     """How many boots a verdict draws where they differ, in place of enough to be safe. For a search's candidates."""
     scheduling_class: PolicyLike = None
+    first_replication: int = 0
+    patience: float = math.inf
+    """A verdict stays undecided once `met` is foreseen to take more than this effort. For a search's candidates."""
 
     def __post_init__(self) -> None:
         for name, count in (("replications", self.replications), ("max_replications", self.max_replications)):

@@ -9,7 +9,7 @@ from rtsim.execution.options import RunOptions
 from rtsim.formats.load.resolving import require_scenario, resolve
 from rtsim.policies import registry
 from rtsim.results.result import Result
-from rtsim.results.verdicts.evidence import EVENTS_OF_UNIT_EFFORT, Simulator, cost_of
+from rtsim.results.verdicts.evidence import EVENTS_OF_UNIT_EFFORT, EventBudget, Simulator, cost_of
 from rtsim.results.verdicts.inquiry import Inquiry
 from rtsim.scenario import Scenario
 from rtsim.scenario.profiles import is_file
@@ -36,18 +36,19 @@ class Trial(RunOptions, _OfScenario):
 async def simulated(scenario: Scenario, options: RunOptions) -> Result:
     require_scenario(scenario)
     scenario, options = resolve(scenario), _with_files_read(options)
-    stated = Result(scenario, await replicate(scenario, options, range(options.replications or 1)))
-    if not scenario.objectives:
-        return stated
 
     async def runs(variant: Scenario, replications: Sequence[int]) -> list[Run]:
-        return await replicate(variant, options, replications)
+        return await replicate(variant, options, [options.first_replication + number for number in replications])
 
     async def tilted(variant: Scenario, boot: int, tilt: Tilt) -> TiltedEstimate:
-        return (await replicate(variant, options, [boot], TiltedRun(tilt)))[0]
+        return (await replicate(variant, options, [options.first_replication + boot], TiltedRun(tilt)))[0]
 
+    stated = Result(scenario, await runs(scenario, range(options.replications or 1)))
+    if not scenario.objectives:
+        return stated
     of_further_runs = ((options.max_replications or 0) - stated.replications) * cost_of(scenario, stated.runs[:1])
-    budget = max(options.effort * EVENTS_OF_UNIT_EFFORT, of_further_runs)
+    total = max(options.effort * EVENTS_OF_UNIT_EFFORT, of_further_runs)
+    budget = EventBudget(total, options.patience * EVENTS_OF_UNIT_EFFORT)
     inquiry = Inquiry(stated, Simulator(runs, tilted), budget, has_scripts=bool(options.scripts), boots=options.boots)
     return stated.with_findings(await inquiry.findings(stop_at_miss=options.stop_at_miss))
 

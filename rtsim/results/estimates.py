@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -40,6 +40,10 @@ class Shares:
     @property
     def values(self) -> Floats:
         return np.round(self.surely / np.maximum(self.trials, 1), 15)
+
+    def continued(self, growth: float) -> "Shares":
+        """Of so many times the jobs, if the share stays as it is."""
+        return replace(self, surely=self.surely * growth, maybe=self.maybe * growth, trials=self.trials * growth)
 
     def lower(self, alpha: float) -> Floats:
         effect, alpha = self.design_effect, alpha / len(self.trials)

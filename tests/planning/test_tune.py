@@ -1,6 +1,7 @@
 import asyncio
 import json
 import math
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -91,14 +92,23 @@ def test_no_value_short_of_a_failed_confirmation_is_left_as_likely(least):
     async def screen(scenario):
         return Outcome("undecided", "", promising=True) if scenario.nodes[0].cpus >= 10 else Outcome("missed", "")
 
-    async def confirm(scenario):
-        return Outcome("met" if scenario.nodes[0].cpus >= least else "missed", ""), None
+    async def confirm(scenario, patience):
+        return Outcome("met" if scenario.nodes[0].cpus >= least else "missed", ""), SimpleNamespace(findings=None)
 
     knob = Knob("CPUs", "least", range(1, 65), (), 0, lambda _: {}, lambda cpus: mm1("1s", cpus=cpus))
-    search = KnobSearch(knob, SimpleNamespace(screen=screen, confirm=confirm, options=SimpleNamespace(effort=1)))
-    asyncio.run(search.run(seed=1))
+    search = KnobSearch(knob, SimpleNamespace(screen=screen, confirm=confirm, options=SimpleNamespace(effort=1)), 1)
+    asyncio.run(search.run())
     assert search.confirmation[0] == least
     assert min(cpus for cpus, outcome in search.outcomes.items() if outcome.holds) == least
+
+
+def test_a_boot_that_fails_at_any_load_is_not_escaped_by_drawing_others():
+    # In about one boot in a hundred, three loops share a node and the lowest is always late.
+    scenario = rtsim.load(Path(__file__).parents[2] / "examples/edge.yaml")
+    answers = (tune(scenario.replace(seed=seed), load=True) for seed in range(8))
+    found = next(answer for answer in answers if answer.value != 0.5)
+    assert found.value is None
+    assert (found.tried[-1].value, found.tried[-1].outcome.binding.value) == (0.01, 1)
 
 
 def test_a_period_is_not_taken_to_be_monotonic():

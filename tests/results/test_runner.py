@@ -1,6 +1,7 @@
 import asyncio
 import contextlib
 import multiprocessing
+import math
 import os
 import signal
 import subprocess
@@ -19,6 +20,7 @@ from rtsim.execution import serialization as parcels
 from rtsim.execution.options import RunOptions
 from rtsim.execution.runner import Runner
 from rtsim.execution.trial import Trial, simulated
+from rtsim.results.saving import encode_run
 from rtsim.results.saving import encode_run
 from rtsim.results.verdicts.evidence import EVENTS_OF_UNIT_EFFORT
 from rtsim.simulation.run import SimulationModel, run_once
@@ -187,6 +189,29 @@ def test_a_miss_can_end_the_further_runs():
     with Runner(jobs=1) as batch:
         early, late = batch.run([Trial(scenario, stop_at_miss=stop) for stop in (True, False)])
     assert (early.verdict, late.verdict) == ("missed", "missed") and early.events < late.events
+
+
+def test_a_verdict_is_given_up_once_it_is_foreseen_to_outlast_the_patience():
+    def judged(p99):
+        scenario = mm1.replace(objectives=[{"of": "app/serve", "p99": p99}])
+        with Runner(jobs=1) as batch:
+            return batch.run([Trial(scenario, effort=0.2, patience=patience) for patience in (0.01, math.inf)])
+
+    task = {"name": "serve", "rate": "800/s", "work": {"exponential": "1ms"}}
+    mm1 = rtsim.Scenario(nodes=[{"name": "n", "cpus": 1}], workloads=[{"name": "app", "tasks": [task]}])
+    # The true p99 is 23.03 ms.
+    hasty, patient = judged("23.1ms")
+    assert hasty.verdict == "undecided" and hasty.events < 0.02 * EVENTS_OF_UNIT_EFFORT < patient.events
+    assert [result.verdict for result in judged("40ms")] == ["met", "met"]
+
+
+def test_one_boot_can_be_judged_alone():
+    scenario = loop({"offset": "random"}, objectives=[{"of": "app/loop", "p50": "5ms"}])
+    with Runner(jobs=1) as batch:
+        four, alone = batch.run([Trial(scenario, replications=4), Trial(scenario, first_replication=3, boots=0)])
+    encoded = [encode_run(run) for run in four.runs]
+    assert [encoded.index(encode_run(run)) for run in alone.runs] == [3]
+    assert alone.verdict == "met"
 
 
 def test_one_draw_of_random_phases_gets_a_warning_where_no_verdict_draws_more():

@@ -12,6 +12,7 @@ from rtsim.planning.search.outcome import Outcome
 from rtsim.results.result import Result
 from rtsim.results.sampling import ENOUGH_RUNS, is_scripted
 from rtsim.results.verdicts.boots import fewest_boots
+from rtsim.results.verdicts.evidence import EVENTS_OF_UNIT_EFFORT
 from rtsim.results.verdicts.judgement import Judgement
 from rtsim.results.verdicts.regimes import at_busiest_hour, timed
 from rtsim.scenario import Duration, Objective, Scenario
@@ -21,6 +22,7 @@ from rtsim.scenario.units import SECOND, Share
 
 # A screening gets this share of the effort, and a close call the second. Each failed confirmation raises both.
 _SCREENING_EFFORT, _CLOSE_CALL_EFFORT, _GROWTH, _MOST_STRICTNESS = 1 / 64, 1 / 8, 3, 2
+_EFFORT_IN_ONE_BOOT = 1 / 128
 _JOBS_OF_A_SCREENING, _JOBS_OF_THE_TABLES, _LIMITS_IN_A_RUN = 8_000, 100_000, 30
 _FEWEST_BOOTS_OF_A_CASE = 8
 _PILOT_CONFIDENCE = 0.999
@@ -56,7 +58,7 @@ class FeasibilityCheck:
         self, scenario: Scenario, excused: Collection[str] = (), *, after_failure: bool = False
     ) -> Outcome:
         """Short runs of few boots. A miss is as sound as any verdict, but what holds has yet to be confirmed."""
-        scenario = _shortened(at_busiest_hour(_with_objectives(scenario, excused)), _JOBS_OF_A_SCREENING)
+        scenario = _for_screening(scenario, excused)
         strict = _GROWTH**self._experience.strictness
         stages: list[_Stage] = [(0, partial(_is_far_within_limit, scenario))] * (
             strict == 1 and not any(node.states_latency for node in scenario.nodes)
@@ -73,11 +75,23 @@ class FeasibilityCheck:
                 return replace(outcome, promising=not any(map(self._is_unprovable, outcome.failing)))
         return outcome
 
+    async def screen_in_boot(self, scenario: Scenario, boot: int, patience: float) -> Outcome:
+        """As `screen`, in a boot that a confirmation has found to be unlucky."""
+        effort = self.options.effort * _EFFORT_IN_ONE_BOOT
+        options = replace(self._with_patience(patience), effort=effort, max_replications=None)
+        options = replace(options, boots=0, first_replication=boot)
+        outcome, _ = await self._judged(_for_screening(scenario, ()), options, (), after_failure=False)
+        is_open = outcome.verdict == "undecided" and not outcome.given_up and all(own.open for own in outcome.failing)
+        return replace(outcome, promising=is_open and all(map(_is_within_limit, outcome.failing)))
+
     async def confirm(
-        self, scenario: Scenario, excused: Collection[str] = (), *, failures: int = 0
+        self, scenario: Scenario, excused: Collection[str] = (), *, failures: int = 0, patience: float = 1
     ) -> tuple[Outcome, Result]:
-        """The verdict that `run` gives. The states that so many kinds of failure leave share its boots."""
-        scenario, options = _with_objectives(scenario, excused), self.options
+        """The verdict that `run` gives. The states that so many kinds of failure leave share its boots.
+
+        It gives up once `met` is foreseen to take more than `patience` times the effort.
+        """
+        scenario, options = _with_objectives(scenario, excused), self._with_patience(patience)
         if failures or not scenario.given("duration"):
             scenario = _shortened(scenario, _JOBS_OF_A_SCREENING if failures else _JOBS_OF_THE_TABLES)
         if failures:
@@ -122,7 +136,17 @@ class FeasibilityCheck:
         outcome = Outcome.of(result, excused)
         if outcome.verdict != "missed" and not after_failure and (why := self.objection(result)):
             outcome = replace(outcome, verdict="missed", reason=why)
-        return outcome, result
+        needed = result.findings.events_to_meet / EVENTS_OF_UNIT_EFFORT if result.findings else 0
+        given_up = outcome.verdict == "undecided" and needed > options.patience
+        return replace(outcome, given_up=given_up, random=result.sampling.random_throughout), result
+
+    def _with_patience(self, share: float) -> RunOptions:
+        """A stated number of replications is there to be spent."""
+        return (
+            self.options
+            if self.options.max_replications
+            else replace(self.options, patience=share * self.options.effort)
+        )
 
     def _is_unprovable(self, judgement: Judgement) -> bool:
         return (judgement.of, judgement.figure) in self._experience.unprovable
@@ -132,6 +156,10 @@ def short_duration(scenario: Scenario, jobs: int = _JOBS_OF_A_SCREENING) -> Dura
     """A part of the duration that has so many jobs; by default, enough to show a clear miss."""
     enough = jobs * SECOND / max(1e-9, sum(job_rates(scenario).values()))
     return Duration(max(1, round(min(scenario.duration, enough))))
+
+
+def _for_screening(scenario: Scenario, excused: Collection[str]) -> Scenario:
+    return _shortened(at_busiest_hour(_with_objectives(scenario, excused)), _JOBS_OF_A_SCREENING)
 
 
 def _shortened(scenario: Scenario, jobs: int) -> Scenario:

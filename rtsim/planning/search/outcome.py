@@ -24,6 +24,10 @@ class Outcome:
     pending: Sequence[str] = ()
     promising: bool = False
     """Whether a screening left it undecided, but with its figures within their limits."""
+    given_up: bool = False
+    """Whether it was left undecided because `met` was foreseen to cost too much."""
+    random: bool = False
+    """Whether its runs drew random numbers throughout."""
 
     @staticmethod
     def of(result: Result, excused: Collection[str]) -> "Outcome":
@@ -73,7 +77,13 @@ class Outcome:
     @property
     def is_estimated(self) -> bool:
         """Whether another seed could give other figures."""
-        return any(judgement.low is not None and judgement.method != "analysis" for judgement in self.objectives)
+        counted = (own for own in self.objectives if own.method != "analysis")
+        return any(own.low is not None or (self.random and own.open) for own in counted)
+
+    @property
+    def is_too_close(self) -> bool:
+        """Whether it was given up on though its figures are within their limits."""
+        return self.given_up and all(judgement.margin >= 0 for judgement in self.failing)
 
     @property
     def extrapolated(self) -> dict[str, str]:
@@ -83,7 +93,7 @@ class Outcome:
     @property
     def unprovable(self) -> list[Judgement]:
         """The objectives that are undecided for want of jobs alone. With more to spare, analysis could decide them."""
-        undecided = () if self.holds or self.verdict != "undecided" else self.failing
+        undecided = () if self.holds or self.given_up or self.verdict != "undecided" else self.failing
         return [
             own for own in undecided if own.value is None or (own.open and (not own.value or finite(own.high) is None))
         ]

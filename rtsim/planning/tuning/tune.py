@@ -126,7 +126,7 @@ def tune(
     else:
         knob = knobs.load(scenario)
     options = RunOptions(None, placement, balancer, max_replications=max_replications, effort=effort)
-    search = KnobSearch(knob, FeasibilityCheck(options, boots=_BOOTS_OF_A_SCREENING))
+    search = KnobSearch(knob, FeasibilityCheck(options, boots=_BOOTS_OF_A_SCREENING), scenario.seed)
 
     def answer(stopped: Stopped) -> Tuning:
         tried = sorted(search.outcomes, reverse=knob.direction == "most")
@@ -138,4 +138,4 @@ def tune(
         return Tuning(knob.label, knob.direction, list(probes.values()), *chosen)
 
     with runner_for(jobs, executor) as runner:
-        return answer_in_time(runner, lambda: search.run(scenario.seed), answer, time_limit, search.status)
+        return answer_in_time(runner, search.run, answer, time_limit, search.status)

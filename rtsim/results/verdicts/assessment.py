@@ -5,7 +5,8 @@ footprint, which is the share of jobs that it can touch, or else what it was see
 """
 
 import math
-from collections.abc import Mapping
+from bisect import bisect_left
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -31,6 +32,7 @@ _MANY_ROUNDS = 100
 _PLAUSIBLE = 1e-3
 # A tilted run covers a cause that it can aim at in this share of its windows.
 _AIMED_AT = 0.05
+_GROWTH_STEP = 1.25
 
 
 @dataclass(frozen=True)
@@ -221,6 +223,19 @@ class Assessment:
         covered = self._counted_high[1]
         return self.contributions[covered - 1].cluster if covered else 0
 
+    def growth_to_meet(self, most: float, *, with_rare_causes: bool) -> float:
+        """How many times the jobs would show a share to be met by counting alone. Infinite if over `most`."""
+        breaches, parts = self.breaches, self.contributions if with_rare_causes else []
+
+        def is_enough(growth: float) -> bool:
+            shares, seconds = breaches.shares.continued(growth), growth * breaches.sample.seconds
+            rare = [part for part in parts if part.hazard.rate * seconds < _SEEN_OFTEN]
+            high, _ = _best_split(rare, lambda cluster: float(shares.upper(breaches.criterion.alpha, cluster).max()))
+            return high <= self.allowed
+
+        growths = [_GROWTH_STEP**power for power in range(1, 1 + int(math.log(max(1, most), _GROWTH_STEP)))]
+        return [*growths, math.inf][bisect_left(growths, True, key=is_enough)]
+
     @cached_property
     def lacks_room(self) -> bool:
         """Whether only the room that it must leave for wake-ups is in the way."""
@@ -281,13 +296,7 @@ class Assessment:
 
     @cached_property
     def _counted_high(self) -> tuple[float, int]:
-        """The best of the ways to split the rare causes by size, and how many of them it takes for clusters."""
-        parts = self.contributions
-        added = np.append(np.cumsum([part.high for part in reversed(parts)])[::-1], 0)
-        last_in_octave = {math.floor(math.log2(part.cluster)): index for index, part in enumerate(parts, 1)}
-        highs = [(self._high_with(parts[index - 1].cluster) + added[index], index) for index in last_in_octave.values()]
-        high, index = min([(self.counted_high + added[0], 0), *highs])
-        return float(high), index
+        return _best_split(self.contributions, self._high_with)
 
     @cached_property
     def _accelerated_low(self) -> float:
@@ -331,3 +340,16 @@ class Assessment:
         return Contribution(
             hazard, cluster, high if value > footprint else min(high, footprint), value, low, run, paired
         )
+
+
+def _best_split(parts: Sequence[Contribution], high_with: Callable[[float], float]) -> tuple[float, int]:
+    """The least upper limit of the ways to split rare causes by size, and how many of them it takes for clusters."""
+    added = np.append(np.cumsum([part.high for part in reversed(parts)])[::-1], 0)
+    last_in_octave = {math.floor(math.log2(part.cluster)): index for index, part in enumerate(parts, 1)}
+    best = math.inf, 0
+    for index in (0, *last_in_octave.values()):
+        # A larger cluster only raises the limit of the common part.
+        if (common := high_with(parts[index - 1].cluster if index else 0)) > best[0]:
+            break
+        best = min(best, (float(common + added[index]), index))
+    return best

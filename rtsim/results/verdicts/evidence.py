@@ -1,5 +1,6 @@
 """The runs that verdicts ask for, and the budget that they are paid from."""
 
+import math
 from collections.abc import Awaitable, Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 
@@ -23,6 +24,8 @@ _WARMUP_SHARE = 0.05
 @dataclass
 class EventBudget:
     total: float
+    patience: float = math.inf
+    """An objective is left undecided once showing that it is met is foreseen to cost more."""
     largest_step: float = 0
     """It rises as the cheaper steps of all objectives are done."""
     spent: float = 0
@@ -112,7 +115,7 @@ class Evidence:
         if self.regime.scripted:
             return self.cost(scenario.end, round(count * factor) - count)
         duration = scenario.duration * count * factor
-        return self.cost(self.lasting(scenario, duration).end) if duration < LONGEST_TIME else float("inf")
+        return self.cost(self.lasting(scenario, duration).end) if duration < LONGEST_TIME else math.inf
 
     async def grow(self, key: Hashable, runs: Runs, factor: float, warmup: int = 0) -> Runs | None:
         """So many times the evidence: more runs of a script, or else one longer run."""

@@ -18,3 +18,7 @@ class Findings:
     """By series: the runs that show how an objective is missed."""
     pending: dict[str, tuple[str, str]] = field(default_factory=dict)
     """The pods that had no node in any of the further runs, each with its workload and the reason."""
+    unlucky_boot: int | None = None
+    """The one in which the worst objective fell short, if boots differ."""
+    events_to_meet: float = 0
+    """The most that an undecided objective is foreseen to need."""

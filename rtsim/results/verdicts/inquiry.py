@@ -36,12 +36,14 @@ class _Finding:
     witness: Runs | None = None
     low: float = 0
     """The least share of the jobs that break the bound."""
+    events_to_meet: float = 0
+    unlucky_boot: int | None = None
 
 
 def judge_as_run(stated: Sample) -> Findings:
     """With no further run."""
     try:
-        Inquiry(stated, None, 0).findings().send(None)
+        Inquiry(stated, None, EventBudget(0)).findings().send(None)
     except StopIteration as finished:
         findings: Findings = finished.value
         return findings
@@ -49,21 +51,21 @@ def judge_as_run(stated: Sample) -> Findings:
 
 
 class Inquiry:
-    """`stated` are the runs of the scenario as it is. `budget` is in events.
+    """`stated` are the runs of the scenario as it is.
 
-    `boots` replaces the number of boots that a verdict needs where they differ.
+    `boots` replaces the number of boots that a verdict needs where they differ. With 0, only the stated one is judged.
     """
 
     def __init__(
         self,
         stated: Sample,
         simulator: Simulator | None,
-        budget: float,
+        budget: EventBudget,
         *,
         has_scripts: bool = False,
         boots: int | None = None,
     ) -> None:
-        self._stated, self._budget = stated, EventBudget(budget)
+        self._stated, self._budget = stated, budget
         self._criteria = criteria(stated.scenario)
         found = regimes(stated.scenario, has_scripts=has_scripts) if self._criteria else []
         self._regimes = [Evidence(regime, stated, self._budget, simulator) for regime in found]
@@ -101,6 +103,8 @@ class Inquiry:
                 for run in runs.sample.runs
                 for pod, why in run.cluster.pending.items()
             },
+            worst_last[-1].unlucky_boot if worst_last else None,
+            max((own.events_to_meet for own in worst_last), default=0),
         )
 
     def _final(self, criterion: Criterion, judgement: Judgement) -> Judgement:
@@ -120,7 +124,7 @@ class Inquiry:
         sample, criterion, placements = self._stated, breaches.criterion, ""
         if self._has_scripts or not (proof := self._analysis(sample).proof(breaches)):
             return None
-        if any(run.cluster.by_chance for run in sample.runs):
+        if self._boots != 0 and any(run.cluster.by_chance for run in sample.runs):
             evidence = self._as_stated
             count = self._boots_to_draw(evidence, criterion, evidence.cost(0), has_rare_draws=False)
             if not (drawn := await evidence.survey(timed(sample.scenario, 1, 0), count, "placements")):
@@ -175,9 +179,8 @@ class Inquiry:
             found = await self._across_boots(evidence, criterion, first)
         else:
             differ = boots.boots_differ(first.sample, criterion.of)
-            found = await self._within_boot(
-                evidence, criterion, first, (self._boots or boots.fewest_boots(criterion.confidence)) if differ else 1
-            )
+            fewest = boots.fewest_boots(criterion.confidence) if self._boots is None else self._boots
+            found = await self._within_boot(evidence, criterion, first, max(1, fewest) if differ else 1)
         if found.judgement.verdict != "missed" and not regime.scripted:
             found = await self._recovery(evidence, breaches) or found
         if found.witness:
@@ -192,7 +195,14 @@ class Inquiry:
         return found
 
     async def _within_boot(
-        self, evidence: Evidence, criterion: Criterion, start: Runs, fewest_runs: int = 1, boot: str = ""
+        self,
+        evidence: Evidence,
+        criterion: Criterion,
+        start: Runs,
+        fewest_runs: int = 1,
+        boot: str = "",
+        *,
+        while_beyond: bool = False,
     ) -> _Finding:
         investigation, condition = (
             Investigation(evidence, criterion, start, fewest_runs, any_boot=not boot),
@@ -202,7 +212,7 @@ class Inquiry:
             breaches = Breaches(criterion, start.sample)
             if proof := self._analysis(start.sample).proof(breaches):
                 return _Finding(conclusion.by_proof(breaches, proof, condition), start)
-        assessment = await investigation.conclude()
+        assessment = await investigation.conclude(while_beyond=while_beyond)
         witness = investigation.counted
         if evidence.regime.scripted and (failure := checks.failure(witness.sample, criterion)):
             return _Finding(conclusion.by_check(assessment.breaches, "missed", failure, condition), witness)
@@ -215,7 +225,8 @@ class Inquiry:
             elif main and main.value:
                 witness, raised = investigation.raised(main.hazard), conclusion.raised_rate(main)
         how = ", ".join(filter(None, (raised, boot)))
-        return _Finding(conclusion.by_runs(assessment, condition, boot), replace(witness, how=how), assessment.low)
+        judgement, needs = conclusion.by_runs(assessment, condition, boot), investigation.events_to_meet(assessment)
+        return _Finding(judgement, replace(witness, how=how), assessment.low, needs, start.boots[0] if boot else None)
 
     async def _across_boots(self, evidence: Evidence, criterion: Criterion, first: Runs) -> _Finding:
         """A boot lasts, so the objective must hold in the unluckiest that a survey of short runs can find."""
@@ -245,7 +256,7 @@ class Inquiry:
             if not (unlucky := await self._unluckiest(evidence, criterion, runs, only_if_beyond=not is_whole)):
                 continue
             boot = f"in the unluckiest of {drawn}" if len(runs.boots) > 1 else "in one boot"
-            found = await self._within_boot(evidence, criterion, unlucky, boot=boot)
+            found = await self._within_boot(evidence, criterion, unlucky, boot=boot, while_beyond=not is_whole)
             # One bad phase among those drawn may be too small a part of the life to break the limit.
             is_small_part = is_averaged and found.low * criterion.alpha / 2 / len(runs.boots) < average.allowed
             if found.judgement.verdict == "missed" and is_small_part:
@@ -298,9 +309,8 @@ class Inquiry:
         """As many as rule out a share of bad boots as large as the limit, if that is cheap."""
         needed = -math.log((1 - criterion.confidence) / 2) / max(criterion.allowed_share, 1e-9)
         most, share = (_MOST_BOOTS_FOR_RARE_DRAWS, _FOR_RARE_DRAWS) if has_rare_draws else (_MOST_BOOTS, _FOR_BOOTS)
-        return self._boots or max(
-            boots.fewest_boots(criterion.confidence), int(min(needed, most, share * self._budget.total / cost))
-        )
+        affordable = int(min(needed, most, share * self._budget.total / cost))
+        return max(boots.fewest_boots(criterion.confidence), affordable) if self._boots is None else self._boots
 
     def _too_few_boots(self, breaches: Breaches) -> Judgement:
         fewest = boots.fewest_boots(breaches.criterion.confidence)

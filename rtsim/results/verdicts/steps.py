@@ -9,7 +9,7 @@ from rtsim.results.sampling import fixed_gap
 from rtsim.results.verdicts.assessment import Acceleration, Assessment, Contribution
 from rtsim.results.verdicts.conclusion import is_settled
 from rtsim.results.verdicts.criteria import Breaches, Criterion
-from rtsim.results.verdicts.evidence import Evidence, Runs
+from rtsim.results.verdicts.evidence import EVENTS_OF_UNIT_EFFORT, Evidence, Runs
 from rtsim.results.verdicts.hazards import Hazard, Inventory
 from rtsim.scenario.units import LONGEST_TIME, SECOND
 from rtsim.simulation.tilting.estimate import Tilt
@@ -29,6 +29,10 @@ _LONG_RUN = 1_000_000
 _FOR_FUTILE_COUNTING = 1 / 32
 # Nor can a raised rate then show that it is met. A cause too small to break it alone is tried for this share.
 _FOR_SMALL_CAUSES = 1 / 256
+# A forecast from fewer events than this share of the patience is too rough to give up on.
+_BEFORE_GIVING_UP = 1 / 16
+# A run that is sized by a forecast has this much to spare, and is at least so many times as long as the last.
+_TO_SPARE, _LEAST_STEP = 1.3, 2
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,16 @@ class _Step:
     narrows: float
     cost: float
     take: Callable[[], Awaitable[object]]
+
+
+def _towards(growth: float) -> float | None:
+    """The next factor on the way to a foreseen growth. A longer run starts afresh, so the last step is the largest."""
+    if growth == math.inf:
+        return None
+    factor = max(_LEAST_STEP, _TO_SPARE * growth)
+    while factor > _MOST_GROWTH:
+        factor /= _MOST_GROWTH / 2
+    return factor
 
 
 class Investigation:
@@ -48,15 +62,29 @@ class Investigation:
         self._boot, self._any_boot = start.boots[0], any_boot
         self._inventory = Inventory(evidence.regime.scenario, start.sample, criterion.of)
 
-    async def conclude(self) -> Assessment:
-        """It stops when the verdict is settled, or when the budget allows no useful step."""
-        while not is_settled(assessment := self._assessment()):
+    async def conclude(self, *, while_beyond: bool) -> Assessment:
+        """It stops when the verdict is settled, or when the budget allows no useful step.
+
+        `while_beyond` only looks for a miss, and so also stops once the figure is within its limit.
+        """
+        while not is_settled(assessment := self._assessment()) and not self._is_hopeless(assessment):
+            if while_beyond and assessment.breaches.value is not None and assessment.value <= assessment.allowed:
+                break
             budget = self._evidence.budget
             steps = (step for step in self._steps(assessment) if step.cost <= budget.left)
             best = max(steps, key=lambda step: step.narrows / step.cost, default=None)
             if not (best and budget.affords(best.cost) and await best.take()):
                 break
         return assessment
+
+    def events_to_meet(self, assessment: Assessment) -> float:
+        """About what it would cost to show that the bound is met. It is 0 where that cannot be foreseen."""
+        if not self._is_foreseeable(assessment):
+            return 0
+        # Rare causes that no budget could count are left to runs at a raised rate.
+        growth = self._growth_to_meet(assessment, with_rare_causes=True)
+        growth = growth if growth < math.inf else self._growth_to_meet(assessment, with_rare_causes=False)
+        return max(_LEAST_STEP, _TO_SPARE * growth) * self._evidence.cost_of_growing(self.counted, 1)
 
     @property
     def counted(self) -> Runs:
@@ -76,6 +104,22 @@ class Investigation:
         }
         breaches, tilted = Breaches(criterion, self.counted.sample), evidence.tilts.get((self._boot, criterion))
         return Assessment(evidence.regime, breaches, self._inventory, accelerations, tilted, self._fewest_runs)
+
+    def _is_foreseeable(self, assessment: Assessment) -> bool:
+        """Whether it bounds a common share of random jobs, of which only too few have been counted."""
+        is_steady = assessment.breaches.sample.sampling.random_throughout and not self._evidence.regime.scripted
+        is_common = _TILT_BELOW < self._criterion.allowed_share < 1
+        return is_steady and is_common and not (is_settled(assessment) or assessment.shortfall)
+
+    def _growth_to_meet(self, assessment: Assessment, *, with_rare_causes: bool) -> float:
+        budget = max(self._evidence.budget.total, EVENTS_OF_UNIT_EFFORT)
+        most = budget / self._evidence.cost_of_growing(self.counted, 1)
+        return assessment.growth_to_meet(most, with_rare_causes=with_rare_causes)
+
+    def _is_hopeless(self, assessment: Assessment) -> bool:
+        patience = self._evidence.budget.patience
+        has_tried = self._evidence.cost_of_growing(self.counted, 1) > _BEFORE_GIVING_UP * patience
+        return has_tried and self.events_to_meet(assessment) > patience
 
     def _duty(self, hazard: Hazard, factor: float) -> float:
         return factor * hazard.rate * self._inventory.disturbance(hazard)
@@ -142,6 +186,8 @@ class Investigation:
                 return
             if not is_futile and not breaches.shares.maybe.any():
                 factor = max(factor, min(1.2 * needed, _MOST_GROWTH))
+            if self._is_foreseeable(assessment):
+                factor = _towards(self._growth_to_meet(assessment, with_rare_causes=True)) or factor
         if not (sample.sampling.random_throughout or evidence.regime.scripted):
             whole = self._growth_needed(assessment)
             factor = whole if least <= whole < _MOST_GROWTH * factor and breaches.value is not None else factor
