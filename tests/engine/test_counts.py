@@ -8,9 +8,16 @@ def test_counts_are_whole_when_the_small_counters_are_carried():
     counts.carry_at = 3
     for time in (5, 9000, 5, 9000, 10**9, 5):
         counts.add(time)
-    assert counts.carried
+    assert len(counts.carried)
     assert dict(zip(*counts.used(), strict=True)) == {5: 3, bucket_of(9000): 2, bucket_of(10**9): 1}
     assert (counts.count, counts.total, counts.from_bucket(6)) == (6, 10**9 + 18_015, 3)
+
+
+def test_a_bucket_holds_more_than_a_small_counter_can():
+    counts = HistogramBuilder()
+    for time in (*[700] * 70_000, 5, *[700] * 30_000):
+        counts.add(time)
+    assert dict(zip(*counts.used(), strict=True)) == {5: 1, bucket_of(700): 100_000}
 
 
 def test_runs_of_consecutive_misses_are_counted_by_length():

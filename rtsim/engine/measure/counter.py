@@ -66,7 +66,7 @@ class JobCounter:
         self.execution_time = 0
         self.longest_execution: i64 = 0
         self.longest_wakeup: i64 = 0
-        self.ages: Final = HistogramBuilder()
+        self.ages: HistogramBuilder | None = None
         self.dropped: i64 = 0
         self.misses: i64 = 0
         self.longest_miss_run: i64 = 0
@@ -75,7 +75,7 @@ class JobCounter:
         # What executors' threads spent on its jobs before they turned to others.
         self.borrowed_cpu_time: i64 = 0
         self.overwritten: i64 = 0
-        self.loss_listeners: Final[list[LossListener]] = []
+        self.loss_listeners: tuple[LossListener, ...] = ()
         # A hot standby loses nobody's jobs while it is down.
         self.ignores_drops = False
 
@@ -136,6 +136,7 @@ class JobCounter:
         for listener in self.loss_listeners:
             listener.lost(release)
         if self.start <= release < self.end:
+            self.ages = self.ages or HistogramBuilder()
             self.ages.add(self.end - release)
             if self.log is not None:
                 self.log.add(self, release, self.end, "unfinished")

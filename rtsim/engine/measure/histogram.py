@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from array import array
 from typing import Final, final
 
 from librt.vecs import vec
-from mypy_extensions import i16, i32, i64
+from mypy_extensions import i16, i64
 
 from rtsim.engine.core.clock import NEVER
 from rtsim.engine.measure.buckets import bucket_of
 
-_MOST_IN_COUNTERS: Final[i64] = 1 << 30
+_MOST_IN_COUNTERS: Final[i64] = (1 << 15) - 1
 _GROWTH: Final[i64] = 64
 
 # The sum, the least and the greatest of a batch.
@@ -32,7 +31,10 @@ def extent_of(times: vec[i64], first: i64, count: i64) -> Extent:
 
 @final
 class HistogramBuilder:
-    """Small counters over the range of buckets seen so far, since a large cluster has many thousands of these."""
+    """Small counters over the range of buckets seen so far, since a large cluster has many thousands of these.
+
+    Before a counter can overflow, all are `carried` into large ones.
+    """
 
     def __init__(self) -> None:
         self.count: i64 = 0
@@ -40,9 +42,10 @@ class HistogramBuilder:
         self.least: i64 = NEVER
         self.greatest: i64 = 0
         self.lowest: i64 = 0
-        self.counters = vec[i32]()
+        self.counters = vec[i16]()
         self.carry_at: i64 = _MOST_IN_COUNTERS
-        self.carried: dict[int, int] | None = None
+        self.lowest_carried: i64 = 0
+        self.carried = vec[i64]()
 
     def add(self, time: i64) -> None:
         self._admit(1, (time, time, time))
@@ -85,32 +88,30 @@ class HistogramBuilder:
     def clear(self, keep_range: bool = False) -> None:
         """Without `keep_range`, it also gives up the counters' memory."""
         self.count, self.total, self.least, self.greatest = 0, 0, NEVER, 0
-        self.counters = _zeros(len(self.counters)) if keep_range else vec[i32]()
-        self.carry_at, self.carried = _MOST_IN_COUNTERS, None
+        self.counters = _zeros(len(self.counters) if keep_range else i64(0))
+        self.carry_at, self.carried = _MOST_IN_COUNTERS, vec[i64]()
 
     def _admit(self, count: i64, extent: Extent) -> bool:
         """Takes a batch's totals. If its times are all alike, it counts them too, and says so."""
         total, least, greatest = extent
-        if self.count >= self.carry_at:
+        if self.count + count > self.carry_at:
             self._carry()
         if least < self.least or greatest > self.greatest:
             self._reach(least, greatest)
         self.total += int(total)
         self.count += count
         if least == greatest:
-            self.counters[bucket_of(least) - self.lowest] += i32(count)
+            self.counters[bucket_of(least) - self.lowest] += i16(count)
         return least == greatest
 
     def _count(self, bucket: i64) -> i64:
-        index = bucket - self.lowest
-        count = i64(self.counters[index])
-        if self.carried is not None:
-            count += self.carried.get(bucket, 0)
-        return count
+        count, index = i64(self.counters[bucket - self.lowest]), bucket - self.lowest_carried
+        return count + self.carried[index] if 0 <= index < len(self.carried) else count
 
     def _carry(self) -> None:
-        buckets, counts = self.used()
-        self.carried = {int(buckets[index]): int(counts[index]) for index in range(len(buckets))}
+        first, beyond = bucket_of(self.least), bucket_of(self.greatest) + 1
+        self.carried = vec[i64]([self._count(bucket) for bucket in range(first, beyond)])
+        self.lowest_carried = first
         self.counters = _zeros(len(self.counters))
         self.carry_at = self.count + _MOST_IN_COUNTERS
 
@@ -128,5 +129,5 @@ class HistogramBuilder:
                 counters[index + old_lowest - self.lowest] = old[index]
 
 
-def _zeros(count: i64) -> vec[i32]:
-    return vec[i32](array("i", bytes(4 * count)))
+def _zeros(count: i64) -> vec[i16]:
+    return vec[i16]([0] * count)

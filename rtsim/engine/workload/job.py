@@ -49,9 +49,9 @@ class Station(Timer):
         super().__init__(partition.clock, False)
         self.partition: Final = partition
         self.counter: Final = counter
-        self.pickers: Final[list[Picker]] = []
+        self.pickers: tuple[Picker, ...] = ()
         # Its pod's, in the order in which steps name them.
-        self.resources: list[Resource] = []
+        self.resources: tuple[Resource, ...] = ()
         self.dead = False
 
     def resume(self, job: Job) -> None:

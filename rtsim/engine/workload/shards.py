@@ -40,7 +40,8 @@ class ShardedClient:
         own = Picker(
             client.clock, LoadBalancer(self.picked), self.picker.uniform, self.picker.survey, self.picker.connect
         )
-        self.shards: Final = {endpoint: ClientShard(self, endpoint, own) for endpoint in endpoints}
+        pickers: tuple[Picker, ...] = (own,)
+        self.shards: Final = {endpoint: ClientShard(self, endpoint, pickers) for endpoint in endpoints}
 
     def deal(self, until: i64) -> None:
         """Gives each request that is released before then to its shard."""
@@ -60,13 +61,13 @@ class ShardedClient:
 class ClientShard(Station):
     """Makes a client's requests to one replica. `dealt` holds the release, the path and the given work of each."""
 
-    def __init__(self, client: ShardedClient, endpoint: Endpoint, picker: Picker) -> None:
+    def __init__(self, client: ShardedClient, endpoint: Endpoint, pickers: tuple[Picker, ...]) -> None:
         super().__init__(endpoint.pool.partition, client.requests.counter)
         self.client: Final = client
         self.endpoint: Final = endpoint
         self.dealt = vec[i64]()
         self.made: i64 = 0
-        self.pickers.append(picker)
+        self.pickers = pickers
         # Its turn among the timers of one instant must not depend on when it is first dealt a request.
         self.tree.enlist(self)
 

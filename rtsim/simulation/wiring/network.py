@@ -115,7 +115,7 @@ class Network:
             uniform = self._streams.uniform(draw, partial(_picks_once, endpoint_set.balancer))
             survey = partial(endpoint_set.audience if broadcast else endpoint_set.survey, task, site)
             endpoint = partial(self._endpoint, station, site)
-            station.pickers.append(Picker(station.clock, endpoint_set.balancer, uniform, survey, endpoint))
+            station.pickers += (Picker(station.clock, endpoint_set.balancer, uniform, survey, endpoint),)
 
     def limit(self, id: ShaperId, pools: Sequence[WorkerPool], bandwidth: float) -> None:
         """All that the pod sends shares one queue."""

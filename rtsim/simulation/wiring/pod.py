@@ -99,7 +99,7 @@ class RunningPod:
         if not (resources := resources_of(launch.workload, devices)):
             return
         for member in self.members:
-            member.pool.resources = resources
+            member.pool.resources = tuple(resources)
         for thread in (thread for _, threads in self._threads for thread in threads):
             thread.lock_owner = LockOwner(thread, self.lock_cycles)
 

@@ -15,9 +15,9 @@ from rtsim.simulation.windows import Windows
 from rtsim.stats.histogram import EMPTY, Histogram
 
 
-def _emptied(counts: HistogramBuilder) -> Histogram:
+def _emptied(counts: HistogramBuilder | None) -> Histogram:
     """What it held. Emptying it keeps a large run's counters and results from being in memory together."""
-    if not counts.count:
+    if counts is None or not counts.count:
         return EMPTY
     buckets, numbers = counts.used()
     histogram = Histogram(

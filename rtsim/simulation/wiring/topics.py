@@ -121,7 +121,7 @@ class Topics:
         key = chain.name, pod if len(self._workloads_of[chain.name]) == 1 else None
         start = self._starts.setdefault(key, ChainStart(chain.since == "start"))
         if position == 0:
-            counter.loss_listeners.append(start)
+            counter.loss_listeners += (start,)
             return ChainStage(number, start, None)
         if position < len(chain.path) - 1:
             return ChainStage(number, None, None)

@@ -6,6 +6,7 @@ from typing import Final, final
 
 from mypy_extensions import i64
 
+from rtsim.engine.core.runqueue import RunQueue
 from rtsim.engine.sched.fair.group import FairGroup, FairRules
 from rtsim.engine.sched.fair.queue import FairEntity, FairQueue
 from rtsim.engine.sched.fair.runqueue import FairRunQueue
@@ -133,10 +134,10 @@ class EevdfQueue(FairQueue):
                 current = None
             elif current.protected:
                 return current
-        entity = self.ineligible.first
+        entity = self.first_ineligible()
         while isinstance(entity, FairEntity) and self._is_eligible(entity):
             self._reinsert(entity)
-            entity = self.ineligible.first
+            entity = self.first_ineligible()
         entity = self.waiting.first
         while isinstance(entity, FairEntity):
             if self._is_eligible(entity):
@@ -145,6 +146,7 @@ class EevdfQueue(FairQueue):
             if entity.delayed and self.count > _LONG_QUEUE:
                 self.waiting.remove(entity)
                 entity.key, entity.set_aside = entity.vruntime, True
+                self.ineligible = self.ineligible or RunQueue()
                 self.ineligible.insert(entity, entity.key)
             entity = following
         assert current is not None

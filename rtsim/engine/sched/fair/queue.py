@@ -57,7 +57,7 @@ class FairQueue:
         self.depth: Final[i64] = 0 if owner is None else owner.queue.depth + 1
         self.waiting: Final = RunQueue()
         # Delayed entities that cannot be picked yet, by vruntime. A long queue would step over them at every pick.
-        self.ineligible: Final = RunQueue()
+        self.ineligible: RunQueue | None = None
         self.current: FairEntity | None = None
         self.next_buddy: FairEntity | None = None
         self.last_buddy: FairEntity | None = None
@@ -105,7 +105,7 @@ class FairQueue:
 
     @final
     def remove(self, entity: FairEntity) -> None:
-        if entity.set_aside:
+        if entity.set_aside and self.ineligible is not None:
             entity.set_aside = False
             self.ineligible.remove(entity)
         else:
@@ -116,7 +116,11 @@ class FairQueue:
         """The entity to run next, of one or more."""
         if self.count > 1:
             return self.choose()
-        return cast(FairEntity, self.waiting.first or self.ineligible.first or self.current)
+        return cast(FairEntity, self.waiting.first or self.first_ineligible() or self.current)
+
+    @final
+    def first_ineligible(self) -> Entity | None:
+        return None if self.ineligible is None else self.ineligible.first
 
     @final
     def queued_current(self) -> FairEntity | None:
