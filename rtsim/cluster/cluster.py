@@ -23,7 +23,6 @@ from rtsim.formats.garbage_collection import gc_paused
 from rtsim.policies import registry
 from rtsim.policies.pod_view import PodView
 from rtsim.policies.table import NodeTable, NodeView
-from rtsim.policies.templates import templates_of
 from rtsim.scenario import Duration, Event, InputError, Scenario
 from rtsim.scenario.checks.cluster import check_event
 from rtsim.scenario.errors import suggest
@@ -63,7 +62,7 @@ class Cluster:
         self.scenario = self._placement.prepare(scenario)
         placing, failing, self.rng = rng.spawn(3)
         self._journal = Journal(env)
-        self.nodes = NodeTable(self.scenario, self.scenario.derived(templates_of))
+        self.nodes = NodeTable(self.scenario)
         self.scheduler = Scheduler(env, plane, self.nodes, self._placement, self._journal, placing, any_order=any_order)
         self.scheduler.why_placed = {} if explained else None
         self._monitor = Monitor(self.scheduler, plane)

@@ -23,7 +23,7 @@ class EvictionManager:
             scheduler.kubelets.after_starts.append(self._check)
 
     def _use(self, pod: Pod) -> int:
-        return self._scheduler.sets[pod.view.template].memory_use
+        return pod.view.template.memory_use
 
     def _running(self, node: NodeView) -> list[Pod]:
         return [pod for pod in self._scheduler.kubelets.pods_on(node) if pod.running_since is not None]

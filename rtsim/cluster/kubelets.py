@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import simpy
 
@@ -13,7 +12,6 @@ from rtsim.cluster.pod import Pod, Process, now
 from rtsim.policies.pod_view import PodView
 from rtsim.policies.table import NodeView
 from rtsim.policies.templates import Template
-from rtsim.scenario.resources import why_oom_killed
 from rtsim.scenario.units import MILLISECOND
 
 Priorities = Mapping[str, Mapping[str, int]]
@@ -40,7 +38,6 @@ class Kubelets:
         self._pods: defaultdict[str, dict[Pod, None]] = defaultdict(dict)
         self._terminating: defaultdict[NodeView | Template, list[_Terminating]] = defaultdict(list)
         self._change: simpy.Event | None = None
-        self._why_oom_killed = cache(lambda template: why_oom_killed(template.workload))
         self.down: set[str] = set()
         self.changed_priorities = False
         self.crashing: dict[Pod, str] = {}
@@ -196,7 +193,7 @@ class Kubelets:
         for node in nodes if self._rankers else ():
             self._rank_priorities(node)
         for pod, node in pods:
-            if reason := self._why_oom_killed(pod.view.template):
+            if reason := pod.view.template.why_oom_killed:
                 self.oom_kill(pod, node, reason)
                 continue
             self.expect(pod, True)

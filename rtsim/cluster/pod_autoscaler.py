@@ -45,7 +45,9 @@ def _read_all(monitor: Monitor, replicas: ReplicaSet, spec: Autoscale, scrape_in
         if percent := spec.container_cpu_percent.get(container.name):
             yield read(partial(cpu_use, container=container.name), percent, request_of(container, "cpu"), cpu=True)
     if spec.memory_percent and _states_memory_use(workload):
-        yield read(lambda _: replicas.memory_use, spec.memory_percent, running_request(workload, "memory"), cpu=False)
+        yield read(
+            lambda _: replicas.template.memory_use, spec.memory_percent, running_request(workload, "memory"), cpu=False
+        )
 
 
 def autoscale(scheduler: Scheduler, monitor: Monitor, replicas: ReplicaSet, spec: Autoscale) -> Process:

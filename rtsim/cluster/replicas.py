@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import count, islice
 
 import numpy as np
@@ -15,7 +14,6 @@ from rtsim.policies.preemption import budget_id
 from rtsim.policies.table import NodeTable, NodeView
 from rtsim.policies.templates import Template
 from rtsim.scenario.orchestration import Rollout
-from rtsim.scenario.resources import working_set
 from rtsim.scenario.units import SECOND
 
 # The pods of time 0 have been running for long before it.
@@ -57,15 +55,10 @@ class ReplicaSet:
     def target(self) -> int:
         return self.wanted * self.active
 
-    @cached_property
-    def memory_use(self) -> int:
-        """Of each pod."""
-        return working_set(self.template.workload)
-
     @property
     def unrequested_memory(self) -> int:
         """How much more each pod uses than the scheduler counts for it."""
-        return self.memory_use - self.template.demands.get("memory", 0) * self.template.workload.managed
+        return self.template.memory_use - self.template.demands.get("memory", 0) * self.template.workload.managed
 
     def present_homes(self) -> list[int]:
         return [ordinal for ordinal, node in enumerate(self.homes) if not node.table.absent[node.index]]

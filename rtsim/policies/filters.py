@@ -61,8 +61,12 @@ def _tolerates(template: Template, taint: TaintParts) -> bool:
     return any(toleration.tolerates(taint) for toleration in template.tolerations)
 
 
-def suitability(pod: PodView, nodes: NodeTable) -> Rejections:
+def suitability(pod: PodView, nodes: NodeTable) -> Iterable[tuple[str, Mask]]:
     """What depends on neither time nor other pods: pins, taints, selectors, and the CPUs that it names."""
+    return _unsuited(pod, nodes) if pod.home else nodes.cached(pod.template, lambda: list(_unsuited(pod, nodes)))
+
+
+def _unsuited(pod: PodView, nodes: NodeTable) -> Rejections:
     workload = pod.workload
     if pod.template.blocked and (pod.home or not workload.daemon):  # A daemon still wants a pod on each node.
         yield pod.template.blocked, nodes.zeros() == 0

@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from rtsim.analysis.routes import Routes
 from rtsim.policies.pod_view import PodView
 from rtsim.policies.score_cache import ScoreCache
-from rtsim.policies.templates import SHARES_OF_A_LOCK, Template, device_resource
-from rtsim.policies.terms import Selection, resolve_terms
+from rtsim.policies.templates import SHARES_OF_A_LOCK, Template, device_resource, templates_of
+from rtsim.policies.terms import PodTerms, Selection, resolve_terms
 from rtsim.scenario import Node, Scenario
 from rtsim.scenario.constraints import NODE_NAME, ZONE, Selector
 
@@ -108,13 +108,18 @@ def _capacities(node: Node, devices: Iterable[str]) -> dict[str, float]:
     )
 
 
+def _terms_of(scenario: Scenario) -> dict[Template, PodTerms]:
+    return resolve_terms(scenario.derived(templates_of))
+
+
 class NodeTable:
     """Only the scheduler changes it. Nodes are in kube-scheduler's order, which takes the zones in turn."""
 
-    def __init__(self, scenario: Scenario, templates: Sequence[Template], routes: Routes | None = None) -> None:
+    def __init__(self, scenario: Scenario, templates: Sequence[Template] | None = None) -> None:
+        """By default it is for the scenario's own templates."""
         self.scenario = scenario
-        self.terms = resolve_terms(templates)
-        machines = scenario.machines
+        self.terms = scenario.derived(_terms_of) if templates is None else resolve_terms(templates)
+        templates, machines = list(self.terms), scenario.machines
         labels = {name: node.labels_of(name) for name, node in machines.items()}
         self.views = [
             NodeView(name, node.zone, node.cpus, node.speed, MappingProxyType(labels[name]), node, index, self)
@@ -124,7 +129,7 @@ class NodeTable:
         self.named = {view.name: view for view in self.views}
 
         resources = {"pods", "cpu", "memory", *(resource for template in templates for resource in template.demands)}
-        devices = {device for template in templates for device in template.workload.devices_needed}
+        devices = {device for template in templates for device in template.devices}
         offers = {id(node): _capacities(node, devices) for node in scenario.nodes}
         self.capacity = {
             resource: np.array([offers[id(view.spec)].get(resource, SHARES_OF_A_LOCK) for view in self.views], float)
@@ -164,7 +169,7 @@ class NodeTable:
         self.degraded: list[PodView] = []
         self.measurements = 0
         """Rises whenever what is known of pods' health or nodes' readiness changes."""
-        self.routes = routes or Routes(scenario)
+        self.routes = Routes(scenario)
 
         self._scores: dict[PodView, float] = {}
         self._pods: list[dict[PodView, None]] = [{} for _ in self.views]

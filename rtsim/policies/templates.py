@@ -21,7 +21,9 @@ from rtsim.scenario.resources import (
     pod_total,
     request_of,
     requests_by_container,
+    why_oom_killed,
     with_defaults,
+    working_set,
 )
 
 Amount = TypeVar("Amount", float, NDArray[np.float64])
@@ -75,6 +77,19 @@ class Template:
     @cached_property
     def realtime(self) -> bool:
         return self.workload.realtime
+
+    @cached_property
+    def devices(self) -> list[str]:
+        return self.workload.devices_needed
+
+    @cached_property
+    def memory_use(self) -> int:
+        """Of each pod."""
+        return working_set(self.workload)
+
+    @cached_property
+    def why_oom_killed(self) -> str | None:
+        return why_oom_killed(self.workload)
 
     def rt_load(self, cpus: Amount, speed: Amount) -> Amount:
         return self.reserved_load.on(cpus, speed) + self.priority_load.on(cpus, speed)

@@ -15,6 +15,11 @@ PROFILES = {"6.1": (6, 1), "6.6": (6, 6), "6.12": (6, 12), "7.2": (7, 2)}
 _VERSION = re.compile(r"v?(\d{1,3})\.(\d{1,3})(?!\d)")
 
 
+@lru_cache(64)
+def _budget(runtime: int, period: int) -> Budget:
+    return Budget(runtime=Duration(runtime), period=Duration(period))
+
+
 def _release(version: str) -> tuple[int, int]:
     match = _VERSION.match(version)
     if not match:
@@ -118,10 +123,10 @@ class Kernel(Model):
             runtime = SECOND if self.profile == "7.2" else 950 * MILLISECOND
         else:
             runtime = period if self.sched_rt_runtime_us < 0 else self.sched_rt_runtime_us * MICROSECOND
-        return Budget(runtime=Duration(min(runtime, period)), period=Duration(period))
+        return _budget(min(runtime, period), period)
 
     @property
     def fair_server_budget(self) -> Budget | None:
         """What each CPU keeps for starved fair tasks, or None where there is no such server."""
-        budget = self.fair_server or Budget(runtime=Duration(50 * MILLISECOND), period=Duration(SECOND))
+        budget = self.fair_server or _budget(50 * MILLISECOND, SECOND)
         return budget if budget.runtime and not self.throttles_rt else None

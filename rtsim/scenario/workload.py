@@ -212,6 +212,8 @@ class Workload(Resources):
 
     def container_of(self, task: Task) -> str | None:
         """The one that it or its executor names, or else the first app container. None in a pod that lists none."""
+        if not self.containers:
+            return None
         named = (self.executor_of(task) or task).container
         return named or next((part.name for part in self.containers if part.kind == "app"), None)
 

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Final, final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
 from rtsim.engine.core.cpu import Cpu
 from rtsim.engine.core.ids import BudgetId
-from rtsim.engine.core.thread import DEADLINE, REALTIME
+from rtsim.engine.core.thread import DEADLINE, REALTIME, Thread
 from rtsim.engine.sched.custom import CustomDomain, Ranking
 from rtsim.engine.sched.fair.balance import FairBalancer
 from rtsim.engine.sched.fair.group import FairGroup, FairRules
@@ -28,10 +30,21 @@ class Machine:
         self.smt: Final = smt
         self.fair_server = fair_server
         self.root_group: Final = FairGroup(None, len(cpus), 0, None)
+        self._threads_on: Final = vec[i64]([0] * len(cpus))
         self._deadline: RootDomain | None = None
         self._realtime: RootDomain | None = None
         self._fair: FairBalancer | None = None
         self._custom: CustomDomain | None = None
+
+    def start(self, thread: Thread, cpus: Sequence[int]) -> i64:
+        """A new thread starts on the least crowded of the CPUs that it may use."""
+        best: i64 = -1
+        for cpu in cpus:
+            if best < 0 or self._threads_on[cpu] < self._threads_on[best]:
+                best = cpu
+        self._threads_on[best] += 1
+        thread.cpu = self.cpus[best]
+        return best
 
     def deadline_runqueue(self, cpu: i64) -> PriorityRunQueue:
         if self._deadline is None:

@@ -29,6 +29,8 @@ class Endpoint:
         self.route_out: Final = route_out
         self.route_back: Final = route_back
         self.active: i64 = 0
+        # Its place among the shards, if its caller is split.
+        self.shard: i64 = 0
         self.response: i64 = 0
         self.estimates = False
         self.estimate = _FIRST_ESTIMATE

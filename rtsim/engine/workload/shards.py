@@ -41,56 +41,70 @@ class ShardedClient:
             client.clock, LoadBalancer(self.picked), self.picker.uniform, self.picker.survey, self.picker.connect
         )
         pickers: tuple[Picker, ...] = (own,)
-        self.shards: Final = {endpoint: ClientShard(self, endpoint, pickers) for endpoint in endpoints}
+        self.shards: Final = vec[ClientShard]([ClientShard(self, endpoint, pickers) for endpoint in endpoints])
+        for index in range(len(endpoints)):
+            endpoints[index].shard = index
+        # The release, the path and the given work of each request, in the order of the shards.
+        self.dealt = vec[i64]()
 
     def deal(self, until: i64) -> None:
-        """Gives each request that is released before then to its shard."""
-        source = self.source
-        while source.release < until:
-            endpoint = self.picker.pick(None)
+        """Gives each request that is released before then to its shard. Those dealt before must have been made.
+
+        It is a counting sort, since a visit to a shard for each request would mostly miss the cache.
+        """
+        drawn, places = vec[i64](), vec[i64]([0] * len(self.shards))
+        while self.source.release < until:
+            endpoint, release = self.picker.pick(None), self.source.release
             assert endpoint is not None
-            self.shards[endpoint].add(source.release, self.path, source.take())
+            drawn = append(append(append(drawn, release), endpoint.shard), self.source.take())
+            places[endpoint.shard] += 3
+        total: i64 = 0
+        for index in range(len(places)):
+            places[index], total = total, total + places[index]
+        dealt = self.dealt = vec[i64]([0] * total)
+        for index in range(0, total, 3):
+            place = places[drawn[index + 1]]
+            places[drawn[index + 1]] = place + 3
+            dealt[place], dealt[place + 1], dealt[place + 2] = drawn[index], self.path, drawn[index + 2]
             self.path += 1
+        for index in range(len(places)):
+            self.shards[index].take(places[index - 1] if index else i64(0), places[index])
 
     def shards_releasing(self, time: i64) -> list[ClientShard]:
         """Of the requests that were last dealt."""
-        return [shard for shard in self.shards.values() if shard.releases_at(time)]
+        return [shard for shard in self.shards if shard.releases_at(time)]
 
 
 @final
 class ClientShard(Station):
-    """Makes a client's requests to one replica. `dealt` holds the release, the path and the given work of each."""
+    """Makes a client's requests to one replica: those that lie from `next` up to `end` in what it has dealt."""
 
     def __init__(self, client: ShardedClient, endpoint: Endpoint, pickers: tuple[Picker, ...]) -> None:
         super().__init__(endpoint.pool.partition, client.requests.counter)
         self.client: Final = client
         self.endpoint: Final = endpoint
-        self.dealt = vec[i64]()
-        self.made: i64 = 0
+        self.next: i64 = 0
+        self.end: i64 = 0
         self.pickers = pickers
         # Its turn among the timers of one instant must not depend on when it is first dealt a request.
         self.tree.enlist(self)
 
-    def add(self, release: i64, path: i64, work: i64) -> None:
-        if not len(self.dealt):
-            self.arm(release)
-        self.dealt = append(append(append(self.dealt, release), path), work)
+    def take(self, first: i64, end: i64) -> None:
+        self.next, self.end = first, end
+        if first < end:
+            self.arm(self.client.dealt[first])
 
     def releases_at(self, time: i64) -> bool:
-        return any(self.dealt[index] == time for index in range(self.made, len(self.dealt), 3))
+        return any(self.client.dealt[index] == time for index in range(self.next, self.end, 3))
 
     def fire(self) -> None:
         requests = self.client.requests
-        requests.path, self.client.picked.endpoint = self.dealt[self.made + 1], self.endpoint
+        requests.path, self.client.picked.endpoint = self.client.dealt[self.next + 1], self.endpoint
         job = requests.begin(self, self.clock.now)
         if job is not None:
-            job.given_work = self.dealt[self.made + 2]
+            job.given_work = self.client.dealt[self.next + 2]
             job.proceed()
-        self.made += 3
-        if self.made < len(self.dealt):
-            self.arm(self.dealt[self.made])
-        else:
-            self.dealt, self.made = vec[i64](), 0
+        self.take(self.next + 3, self.end)
 
     def resume(self, job: Job) -> None:
         job.proceed()

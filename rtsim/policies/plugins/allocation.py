@@ -6,6 +6,7 @@ A resource that a node does not state is left out.
 
 import math
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -88,18 +89,22 @@ def _allocatable(nodes: NodeTable) -> tuple[_Allocatable, list[_Allocatable]]:
     return _Allocatable(np.floor, np.minimum, *rows), [_Allocatable(math.floor, min, *own) for own in rows.T.tolist()]
 
 
-def _scores(formula: _Formula, nodes: NodeTable, held: Mapping[str, Column], size: Mapping[str, int]) -> Column:
-    """`held` is what each node's pods count as, and `size` what the waiting pod does."""
+def _score(formula: _Formula, node: _Allocatable, held: _CpuAndMemory, size: _CpuAndMemory) -> Any:
+    before = node.least(held[0], node.cpu), node.least(held[1], node.memory)
+    after = node.least(held[0] + size[0], node.cpu), node.least(held[1] + size[1], node.memory)
+    return formula(before, after, node)
+
+
+# Like nodes, and the boots of one scenario, pass through the same few states.
+_score_of_one_node = lru_cache(4096)(_score)
+
+
+def _scores(formula: _Formula, nodes: NodeTable, held: Mapping[str, Column], demands: Mapping[str, int]) -> Column:
+    """`held` is what each node's pods count as, and `demands` what the waiting pod does."""
     every_node, each_node = nodes.cached(_Allocatable, lambda: _allocatable(nodes))
-    cpu, memory = size.get("cpu", 0), size.get("memory", 0)
-
-    def score(node: _Allocatable, held_cpu: _Amount, held_memory: _Amount) -> Any:
-        before = node.least(held_cpu, node.cpu), node.least(held_memory, node.memory)
-        after = node.least(held_cpu + cpu, node.cpu), node.least(held_memory + memory, node.memory)
-        return formula(before, after, node)
-
+    cpu, memory, size = held["cpu"], held["memory"], (demands.get("cpu", 0), demands.get("memory", 0))
     return nodes.score_cache.scores(
-        (formula, cpu, memory),
-        lambda: score(every_node, held["cpu"], held["memory"]),
-        lambda index: score(each_node[index], held["cpu"].item(index), held["memory"].item(index)),
+        (formula, size),
+        lambda: _score(formula, every_node, (cpu, memory), size),
+        lambda index: _score_of_one_node(formula, each_node[index], (cpu.item(index), memory.item(index)), size),
     )

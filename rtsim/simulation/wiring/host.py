@@ -88,7 +88,6 @@ class Host:
         self._grubs: dict[int, Grub] = {}
         # The static CPU manager may widen a thread's CPUs later.
         self._fair_threads_roam = node.cpu_manager == "static"
-        self._threads_on = [0] * node.cpus
         self._masks: dict[tuple[int, ...], vec[bool]] = {}
         add_noise(name, node, self.cpus, streams)
 
@@ -133,23 +132,24 @@ class Host:
         cpus = self.node.cpus_for(scheduling, context.cpus)
         if scheduling.affinity and not set(scheduling.affinity) & set(context.cpus):
             refusal = f"none of the CPUs of its affinity, {list(scheduling.affinity)}, is open to it (EINVAL)"
-        mask, cold, fair = self.mask(cpus), self.node.cold_start, []
+        mask, cold, fair, machine = self.mask(cpus), self.node.cold_start, [], self.machine
+        reservation, fixed_priority, name = scheduling.reservation, scheduling.fixed_priority, scheduling.policy
         for _ in range(workers):
             worker = pool.new_worker(self.cpus[0], mask)
             if cold and cold.workloads:
                 worker.has_cold_start = context.owner[0] in cold.workloads
             policy: Policy | str | None = None
-            if scheduling.reservation:
-                policy = self._deadline_policy(worker, scheduling.reservation, cpus, context)
-            elif scheduling.fixed_priority:
+            if reservation:
+                policy = self._deadline_policy(worker, reservation, cpus, context)
+            elif fixed_priority:
                 policy = self._rt_policy(worker, scheduling, cpus, context)
-            elif scheduling.policy == "custom":
-                self._start_on(worker, cpus)
+            elif name == "custom":
+                machine.start(worker, cpus)
                 policy = CustomPolicy(worker, self._custom_domain)
             if not isinstance(policy, Policy):
                 refusal = policy or refusal
-                runqueue = self.machine.fair_runqueue(self._start_on(worker, cpus))
-                fair.append(policy := FairPolicy(worker, runqueue, self.machine.root_group, scheduling.policy))
+                runqueue = machine.fair_runqueue(machine.start(worker, cpus))
+                fair.append(policy := FairPolicy(worker, runqueue, machine.root_group, name))
             worker.set_base_policy(policy)
         if fair:
             self._fair_threads_roam |= not fair[0].pinned
@@ -162,13 +162,6 @@ class Host:
         users_class = self._new_users_class()
         return self.machine.custom_domain(users_class.ranking, users_class.quantum)
 
-    def _start_on(self, worker: Worker, cpus: Sequence[int]) -> int:
-        """A new thread starts on the least crowded of the CPUs that it may use."""
-        cpu = min(cpus, key=self._threads_on.__getitem__)
-        self._threads_on[cpu] += 1
-        worker.cpu = self.cpus[cpu]
-        return cpu
-
     def _rt_policy(
         self, worker: Worker, scheduling: Scheduling, cpus: Sequence[int], context: ThreadContext
     ) -> Policy | str:
@@ -177,7 +170,7 @@ class Host:
         if isinstance(context.served, str):
             return context.served
         if context.served:
-            served = context.served[self._start_on(worker, cpus)]
+            served = context.served[self.machine.start(worker, cpus)]
             return ReservedPolicy(worker, served, priority, quantum, kernel.exact_container_budgets)
         budget = None
         if self.rt_group_scheduling:
@@ -186,7 +179,9 @@ class Host:
             budget = self.tree.rt_budget(context.group)
         elif kernel.throttles_rt:
             budget = self.tree.rt_budget(self.tree.root)
-        return RtPolicy(worker, self.machine.realtime_runqueue(self._start_on(worker, cpus)), priority, quantum, budget)
+        return RtPolicy(
+            worker, self.machine.realtime_runqueue(self.machine.start(worker, cpus)), priority, quantum, budget
+        )
 
     def _deadline_policy(
         self, worker: Worker, reserved: Reservation, wanted: Sequence[int], context: ThreadContext
@@ -199,7 +194,7 @@ class Host:
         kernel, id = self.node.kernel, BudgetId("reservation", *context.owner)
         server = ThreadServer(worker, id, reserved.runtime, reserved.relative_deadline, reserved.period)
         root_budget = self.tree.rt_budget(self.tree.root) if self.rt_group_scheduling or kernel.throttles_rt else None
-        runqueue, grub = self.machine.deadline_runqueue(self._start_on(worker, cpus)), self._grub(cpus[0])
+        runqueue, grub = self.machine.deadline_runqueue(self.machine.start(worker, cpus)), self._grub(cpus[0])
         policy = ReclaimingPolicy if reserved.reclaim else DeadlinePolicy
         grub.policies.append(policy(runqueue, server, kernel.exact_budgets, grub, root_budget))
         return grub.policies[-1]

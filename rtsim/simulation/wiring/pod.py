@@ -1,6 +1,6 @@
 """A pod that has been started on a node."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from operator import sub
 from typing import NamedTuple, Protocol
 
@@ -56,7 +56,7 @@ class RunningPod:
         self._launch, self._plane = launch, plane
         self.members: list[TaskCopy] = []
         self._threads: list[tuple[Task, list[Worker]]] = []
-        self.lock_cycles: list[LockCycle] = []
+        self.lock_cycles: Sequence[LockCycle] = ()
         self._undo: list[Callable[[], None]] = []
         self._totals_at_start = 0, 0, 0, 0
         self.alive = True
@@ -96,12 +96,14 @@ class RunningPod:
     def _add_resources(self) -> None:
         launch, devices = self._launch, self.host.devices
         devices.claim(launch.workload, self._undo)
-        if not (resources := resources_of(launch.workload, devices)):
+        if not (places := self._plane.programs.resource_places(launch.workload.name)):
             return
+        resources = resources_of(launch.workload, places, devices)
         for member in self.members:
-            member.pool.resources = tuple(resources)
+            member.pool.resources = resources
+        self.lock_cycles = cycles = list[LockCycle]()
         for thread in (thread for _, threads in self._threads for thread in threads):
-            thread.lock_owner = LockOwner(thread, self.lock_cycles)
+            thread.lock_owner = LockOwner(thread, cycles)
 
     def _copies_of(self, task: Task) -> Iterator[TaskCopy]:
         launch, plane, node = self._launch, self._plane, self.host.node

@@ -35,7 +35,6 @@ class Programs:
         self._programs: dict[str, Program] = {}
         self._routes: dict[tuple[str, str], Program] = {}
         self._calls_in_all: dict[str, float] = {}
-        self._places: dict[str, dict[tuple[str, str], int]] = {}
         self._rpcs_made = 0
         for source in reversed(self._graph.callers_first):
             name, spec = source.name, source.spec
@@ -54,6 +53,9 @@ class Programs:
 
     def is_only_work(self, task: str) -> bool:
         return len(self._programs[task].steps) == 1 and not self._graph.tasks[task].spec.is_callback
+
+    def resource_places(self, workload: str) -> dict[tuple[str, str], int]:
+        return self._streams.cache.get(resource_places, self._graph.workloads[workload])
 
     def after_reply(self, task: str) -> Stream:
         return self._streams.times(Draw("after reply", task), self._graph.tasks[task].spec.after_reply)
@@ -114,10 +116,7 @@ class Programs:
         return [UnlockStep([self._place_of(task, "lock", lock) for lock in reversed(locks)], True)] if locks else []
 
     def _place_of(self, task: str, kind: str, name: str) -> int:
-        workload = self._graph.tasks[task].workload
-        if workload.name not in self._places:
-            self._places[workload.name] = resource_places(workload)
-        return self._places[workload.name][kind, name]
+        return self.resource_places(self._graph.tasks[task].workload.name)[kind, name]
 
     def _client_steps(self, name: str, client: Client) -> Sequence[Step]:
         routes = [list(self._call_steps(name, route.calls)) for route in client.mix]
@@ -132,7 +131,7 @@ class Programs:
                 yield CallStep([self._rpc(caller, member) for member in members])
 
     def _rpc(self, caller: str, call: Call) -> Rpc:
-        callee, pickers = self._graph.callee(call), self.callees[caller]
+        callee, pickers = self._streams.cache.get(self._graph.callee, call), self.callees[caller]
         self._rpcs_made += 1
         picker = pickers.setdefault((callee, call.broadcast), len(pickers))
         program = self._programs[callee.name] if call.route is None else self._routes[callee.name, call.route]

@@ -1,6 +1,6 @@
 """The locks, conditions, barriers and devices that a pod's jobs can be blocked on."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from rtsim.engine.core.clock import Clock
@@ -43,10 +43,10 @@ class NodeDevices:
         return self._shared[name]
 
 
-def resources_of(workload: Workload, devices: NodeDevices) -> list[Resource]:
+def resources_of(workload: Workload, places: Iterable[tuple[str, str]], devices: NodeDevices) -> tuple[Resource, ...]:
     locks = {lock.name: lock for lock in workload.locks}
     resources: list[Resource] = []
-    for kind, name in resource_places(workload):
+    for kind, name in places:
         id = ResourceId(kind, name, workload.name)
         if kind == "lock":
             resources.append(Mutex(id, locks[name].protocol == "inherit", locks[name].priority or 0))
@@ -54,4 +54,4 @@ def resources_of(workload: Workload, devices: NodeDevices) -> list[Resource]:
             resources.append(devices.device(workload, name))
         else:
             resources.append(Condition(id, workload.parties(name) if kind == "barrier" else 0))
-    return resources
+    return tuple(resources)
