@@ -1,7 +1,7 @@
 import asyncio
 import contextlib
-import multiprocessing
 import math
+import multiprocessing
 import os
 import signal
 import subprocess
@@ -20,7 +20,6 @@ from rtsim.execution import serialization as parcels
 from rtsim.execution.options import RunOptions
 from rtsim.execution.runner import Runner
 from rtsim.execution.trial import Trial, simulated
-from rtsim.results.saving import encode_run
 from rtsim.results.saving import encode_run
 from rtsim.results.verdicts.evidence import EVENTS_OF_UNIT_EFFORT
 from rtsim.simulation.run import SimulationModel, run_once
@@ -206,12 +205,12 @@ def test_a_verdict_is_given_up_once_it_is_foreseen_to_outlast_the_patience():
 
 
 def test_one_boot_can_be_judged_alone():
-    scenario = loop({"offset": "random"}, objectives=[{"of": "app/loop", "p50": "5ms"}])
+    scenario = service(objectives=[{"of": "users", "p50": "50ms"}])
     with Runner(jobs=1) as batch:
         four, alone = batch.run([Trial(scenario, replications=4), Trial(scenario, first_replication=3, boots=0)])
     encoded = [encode_run(run) for run in four.runs]
     assert [encoded.index(encode_run(run)) for run in alone.runs] == [3]
-    assert alone.verdict == "met"
+    assert alone.verdict == "met" and "in one boot" in alone.objectives[0].basis
 
 
 def test_one_draw_of_random_phases_gets_a_warning_where_no_verdict_draws_more():
