@@ -8,6 +8,7 @@ as rivals that always win, which is exact and converges in few steps. Where a bu
 import math
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from rtsim.analysis.demand import Demand, burst, fits, utilisation
@@ -25,15 +26,20 @@ def fixed_priority_bound(task: Demand, rivals: Sequence[Demand] = (), *, search:
         return None
     if not rivals and not task.jitter:
         return task.work
-    if search:
-        from response_time_analysis import fp, model
-
-        own = _modelled(task, priority=1)
-        everyone = model.taskset(own, *(_modelled(rival, priority=2) for rival in _merged(rivals)))
-        found = fp.rta(everyone, own, model.IdealProcessor(), _MOST_OWN_JOBS * task.period).response_time_bound
-        if found is not None:
-            return task.jitter + found
+    if search and (found := _search_fixed_priority(task, frozenset(_merged(rivals)))) is not None:
+        return task.jitter + found
     return task.jitter + math.ceil(burst([task, *rivals]) / (1 - utilisation(rivals)))
+
+
+@lru_cache(4096)
+def _search_fixed_priority(task: Demand, rivals: frozenset[Demand]) -> int | None:
+    """The boots of a scenario, and the candidates of a search, keep putting the same threads together."""
+    from response_time_analysis import fp, model
+
+    own = _modelled(task, priority=1)
+    everyone = model.taskset(own, *(_modelled(rival, priority=2) for rival in rivals))
+    found: int | None = fp.rta(everyone, own, model.IdealProcessor(), _MOST_OWN_JOBS * task.period).response_time_bound
+    return found
 
 
 def edf_bounds(

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from rtsim.results.budgets import starved
 from rtsim.results.cycles import Cycles
@@ -97,14 +97,29 @@ class Sample:
                 records.setdefault(name, []).append(record)
         edges, known = [self.scenario.warmup, *self.runs[0].measurements.window_ends], self.scenario.graph.series
         return {
-            name: Series(name, own, edges, self.sampling, self._starved.get(known[name].source.name, ""))
+            name: Series(name, own, edges, self.sampling, partial(self._starved.why, known[name].source.name))
             for name, own in records.items()
         }
 
     @cached_property
-    def _starved(self) -> dict[str, str]:
-        return saturated(self.scenario, self.runs) | starved(self.scenario, self.runs)
+    def _starved(self) -> "_Starvation":
+        return _Starvation(self.scenario, self.runs)
 
     @cached_property
     def deadlocks(self) -> list[DeadlockFinding]:
         return deadlocks(self.scenario, self.runs)
+
+
+@dataclass(frozen=True, eq=False)
+class _Starvation:
+    """Apart from the sample, so that its series do not refer back to it and its runs are freed at once."""
+
+    scenario: Scenario
+    runs: Sequence[Run]
+
+    def why(self, task: str) -> str:
+        return self._reasons.get(task, "")
+
+    @cached_property
+    def _reasons(self) -> dict[str, str]:
+        return saturated(self.scenario, self.runs) | starved(self.scenario, self.runs)

@@ -1,7 +1,7 @@
 """A task, a client or a chain, over all its replicas and runs. Times are seconds."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -49,19 +49,29 @@ class SeriesSlice:
 
 
 class Series(Tally):
-    """`edges` are the times that bound the windows, in nanoseconds. `starved` says why a budget cannot carry it."""
+    """`edges` are the times that bound the windows, in nanoseconds."""
 
     def __init__(
-        self, name: str, runs: Sequence[SeriesRecord], edges: Sequence[int], sampling: Sampling, starved: str = ""
+        self,
+        name: str,
+        runs: Sequence[SeriesRecord],
+        edges: Sequence[int],
+        sampling: Sampling,
+        why_starved: Callable[[], str] = str,
     ) -> None:
         self.name = name
-        self.starved = starved
+        self._why_starved = why_starved
         self.runs = runs
         self.deadline = None if runs[0].deadline is None else runs[0].deadline / SECOND
         self.measured = (edges[-1] - edges[0]) * len(runs)
         self._edges = edges
         self._sampling = sampling
         super().__init__([record for run in runs for record in run.replicas.values()], self.measured)
+
+    @property
+    def starved(self) -> str:
+        """Why a budget cannot carry it, if so."""
+        return self._why_starved()
 
     @cached_property
     def replicas(self) -> dict[str, Replica]:

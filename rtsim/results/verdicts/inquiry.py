@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cache
 
 from rtsim.results.sample import Sample
 from rtsim.results.verdicts import boots, checks, conclusion, feedback
@@ -74,7 +75,12 @@ class Inquiry:
             (own for own in self._regimes if own.regime.scenario is stated.scenario), None
         ) or Evidence(as_stated, stated, self._budget, simulator)
         self._has_scripts, self._boots = has_scripts, boots
-        self._analyses: dict[int, tuple[Sample, Analysis]] = {}
+        # Each objective is judged anew as the budget allows larger steps, and most of its evidence is then the same.
+        self._breaches, self._counted, self._by_runs = cache(Breaches), cache(_counted), cache(conclusion.by_runs)
+        analysis = cache(lambda sample: Analysis(sample.scenario, sample.fixed_placements))
+        self._proof = cache(lambda sample, breaches: analysis(sample).proof(breaches))
+        self._unlucky: dict[tuple[Criterion, Sample], Runs] = {}
+        self._investigations: dict[tuple[Criterion, Regime, Sample, int, bool], Investigation] = {}
         self._settled: dict[tuple[Criterion, Regime], _Finding | None] = {}
 
     async def findings(self, *, stop_at_miss: bool = False) -> Findings:
@@ -114,7 +120,7 @@ class Inquiry:
         return replace(judgement, reason=f"{judgement.reason}; {advice}") if judgement.open else judgement
 
     async def _judge(self, criterion: Criterion) -> _Finding:
-        breaches = Breaches(criterion, self._stated)
+        breaches = self._breaches(criterion, self._stated)
         if failure := checks.failure(self._stated, criterion):
             return _Finding(conclusion.by_check(breaches, "missed", failure))
         return await self._by_analysis(breaches) or await self._in_every_regime(breaches)
@@ -122,7 +128,7 @@ class Inquiry:
     async def _by_analysis(self, breaches: Breaches) -> _Finding | None:
         """Of the scenario as it is stated, under every placement that chance gives it."""
         sample, criterion, placements = self._stated, breaches.criterion, ""
-        if self._has_scripts or not (proof := self._analysis(sample).proof(breaches)):
+        if self._has_scripts or not (proof := self._proof(sample, breaches)):
             return None
         if self._boots != 0 and any(run.cluster.by_chance for run in sample.runs):
             evidence = self._as_stated
@@ -132,15 +138,10 @@ class Inquiry:
             if failure := checks.failure(drawn.sample, criterion):
                 return _Finding(conclusion.by_check(breaches, "missed", f"in some boots there is {failure}"))
             proof, placements = (
-                self._analysis(drawn.sample).proof(breaches),
+                self._proof(drawn.sample, breaches),
                 f"in each of {counted(len(drawn.boots), 'boot')}",
             )
         return _Finding(conclusion.by_proof(breaches, proof, placements)) if proof else None
-
-    def _analysis(self, sample: Sample) -> Analysis:
-        if id(sample) not in self._analyses:
-            self._analyses[id(sample)] = sample, Analysis(sample.scenario, sample.fixed_placements)
-        return self._analyses[id(sample)][1]
 
     async def _in_every_regime(self, breaches: Breaches) -> _Finding:
         criterion, found = breaches.criterion, []
@@ -158,8 +159,8 @@ class Inquiry:
         )
         if worst.judgement.open and self._as_stated not in self._regimes:
             # The stated runs are a part of the life too, and may be all that there was effort for.
-            seen = _counted(self._as_stated.regime, breaches)
-            return _Finding(conclusion.by_runs(seen)) if seen.verdict == "missed" and self._budget.is_final else worst
+            seen = self._counted(self._as_stated.regime, breaches)
+            return _Finding(self._by_runs(seen)) if seen.verdict == "missed" and self._budget.is_final else worst
         return worst
 
     async def _in_regime(self, evidence: Evidence, stated: Breaches) -> _Finding | None:
@@ -168,7 +169,7 @@ class Inquiry:
         if not (first := await evidence.first()):
             reason = f"no run was made {regime.condition or 'to the end of what it declares'}"
             return _Finding(replace(conclusion.by_check(stated, "undecided", reason), open=True))
-        breaches = Breaches(criterion, first.sample)
+        breaches = self._breaches(criterion, first.sample)
         workload = regime.scenario.graph.series[criterion.of].source.workload
         is_silent = not breaches.series.released and (stated.series.released or (workload and workload.end))
         if is_silent and not regime.scripted and any(own.regime.scripted for own in self._regimes):
@@ -204,13 +205,13 @@ class Inquiry:
         *,
         while_beyond: bool = False,
     ) -> _Finding:
-        investigation, condition = (
-            Investigation(evidence, criterion, start, fewest_runs, any_boot=not boot),
-            evidence.regime.condition,
-        )
+        key, condition = (criterion, evidence.regime, start.sample, fewest_runs, not boot), evidence.regime.condition
+        if key not in self._investigations:
+            self._investigations[key] = Investigation(evidence, criterion, start, fewest_runs, any_boot=not boot)
+        investigation = self._investigations[key]
         if not boot and not evidence.regime.scripted and evidence.regime.scenario is not self._stated.scenario:
-            breaches = Breaches(criterion, start.sample)
-            if proof := self._analysis(start.sample).proof(breaches):
+            breaches = self._breaches(criterion, start.sample)
+            if proof := self._proof(start.sample, breaches):
                 return _Finding(conclusion.by_proof(breaches, proof, condition), start)
         assessment = await investigation.conclude(while_beyond=while_beyond)
         witness = investigation.counted
@@ -225,7 +226,7 @@ class Inquiry:
             elif main and main.value:
                 witness, raised = investigation.raised(main.hazard), conclusion.raised_rate(main)
         how = ", ".join(filter(None, (raised, boot)))
-        judgement, needs = conclusion.by_runs(assessment, condition, boot), investigation.events_to_meet(assessment)
+        judgement, needs = self._by_runs(assessment, condition, boot), investigation.events_to_meet(assessment)
         return _Finding(judgement, replace(witness, how=how), assessment.low, needs, start.boots[0] if boot else None)
 
     async def _across_boots(self, evidence: Evidence, criterion: Criterion, first: Runs) -> _Finding:
@@ -234,35 +235,37 @@ class Inquiry:
         has_rare_draws = boots.has_rare_draws(first.sample, criterion.of)
         wanted = self._boots_to_draw(evidence, criterion, evidence.cost(survey.end), has_rare_draws=has_rare_draws)
         is_averaged = regime.drifts and not criterion.over
-        runs, undecided = first, self._too_few_boots(Breaches(criterion, first.sample))
+        runs, undecided = first, self._too_few_boots(self._breaches(criterion, first.sample))
         for count in (0, min(_FIRST_BOOTS, wanted), wanted, *(4 * wanted, 16 * wanted) * is_averaged):
             if count:
                 if not (surveyed := await evidence.survey(survey, count)):
                     break
                 runs = surveyed
             sample, is_whole = runs.sample, len(runs.boots) >= wanted
-            breaches, drawn = Breaches(criterion, sample), counted(len(runs.boots), "boot")
+            breaches, drawn = self._breaches(criterion, sample), counted(len(runs.boots), "boot")
             if sample.fixed_placements and (failure := checks.failure(sample, criterion)):
                 return _Finding(conclusion.by_check(breaches, "missed", failure, "in some of its boots"), runs)
-            if is_whole and (proof := self._analysis(sample).proof(breaches)):
+            if is_whole and (proof := self._proof(sample, breaches)):
                 return _Finding(conclusion.by_proof(breaches, proof, regime.condition, f"in each of {drawn}"))
-            average = _counted(regime, breaches)
+            average = self._counted(regime, breaches)
             is_missed = average.low > average.allowed and not average.is_overloaded
             runs = runs if runs is first else replace(runs, how=f"in the worst of {drawn}")
             if len(runs.boots) > 1 and (is_missed or (is_averaged and average.verdict == "met")):
-                return _Finding(conclusion.by_runs(average, regime.condition, "each of another boot"), runs)
+                return _Finding(self._by_runs(average, regime.condition, "each of another boot"), runs)
             if is_averaged and not is_whole:
                 continue
-            if not (unlucky := await self._unluckiest(evidence, criterion, runs, only_if_beyond=not is_whole)):
-                continue
+            if not (unlucky := self._unlucky.get(key := (criterion, sample))):
+                if not (unlucky := await self._unluckiest(evidence, criterion, runs, only_if_beyond=not is_whole)):
+                    continue
+                self._unlucky[key] = unlucky
             boot = f"in the unluckiest of {drawn}" if len(runs.boots) > 1 else "in one boot"
             found = await self._within_boot(evidence, criterion, unlucky, boot=boot, while_beyond=not is_whole)
             # One bad phase among those drawn may be too small a part of the life to break the limit.
             is_small_part = is_averaged and found.low * criterion.alpha / 2 / len(runs.boots) < average.allowed
             if found.judgement.verdict == "missed" and is_small_part:
-                undecided = conclusion.by_runs(average, regime.condition)
+                undecided = self._by_runs(average, regime.condition)
             elif found.judgement.verdict == "missed" or is_whole:
-                return replace(found, judgement=_down_to(found.judgement, conclusion.by_runs(average), len(runs.boots)))
+                return replace(found, judgement=_down_to(found.judgement, self._by_runs(average), len(runs.boots)))
         return _Finding(undecided, runs)
 
     async def _unluckiest(
@@ -329,7 +332,7 @@ class Inquiry:
                 timeout = format_time(shock.timeout / SECOND)
                 reason = f"once {shock.callee} is {timeout} behind, retries keep it overloaded for good"
                 verdict: Verdict = "missed" if feedback.times_out_in_a_life(sample, edge) else "undecided"
-                found = conclusion.by_check(Breaches(breaches.criterion, runs.sample), verdict, reason)
+                found = conclusion.by_check(self._breaches(breaches.criterion, runs.sample), verdict, reason)
                 witness = replace(runs, how="after one short burst of requests")
                 return _Finding(replace(found, basis="It rests on a run with one short burst of requests."), witness)
         return None

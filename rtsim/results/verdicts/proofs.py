@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from rtsim.analysis.bounds import node_kinds, response_bounds
 from rtsim.analysis.miss_probability import late_share
 from rtsim.results.verdicts.criteria import Breaches
 from rtsim.results.wording import format_share, format_time
-from rtsim.scenario import Scenario
+from rtsim.scenario import Node, Scenario, Workload
 from rtsim.scenario.ids import TaskRef
 from rtsim.scenario.units import SECOND
 
@@ -33,7 +34,6 @@ class Analysis:
 
     def __init__(self, scenario: Scenario, placements: Sequence[Mapping[str, str]]) -> None:
         self._scenario, self._placements = scenario, placements
-        self._responses: dict[str, int] | None = None
 
     def proof(self, breaches: Breaches) -> Proof | None:
         """That the criterion is met."""
@@ -41,8 +41,6 @@ class Analysis:
         task = scenario.graph.tasks.get(criterion.of)
         if not (task and task.spec.realtime and self._placements and criterion.time_limit) or _may_move(scenario):
             return None
-        if self._responses is None:
-            self._responses = response_bounds(scenario, *self._placements)
         limit, bound = criterion.time_limit - breaches.room, self._responses.get(task.name)
         if bound is not None and bound <= limit and not breaches.series.dropped:
             return Proof(bound)
@@ -54,9 +52,17 @@ class Analysis:
         share = self._late_share(task, limit, breaches.allowed * in_a_row)
         return Proof(share=share) if share <= breaches.allowed * in_a_row else None
 
+    @cached_property
+    def _kinds(self) -> list[tuple[Node, list[Workload]]]:
+        return node_kinds(self._scenario, *self._placements)
+
+    @cached_property
+    def _responses(self) -> dict[str, int]:
+        return response_bounds(self._scenario, *self._placements)
+
     def _late_share(self, task: TaskRef, limit: int, enough_to_fail: float) -> float:
         worst = 0.0
-        for node, pods in node_kinds(self._scenario, *self._placements):
+        for node, pods in self._kinds:
             if any(pod.name == task.workload.name for pod in pods):
                 threads = sum(spec.count for pod in pods for spec in pod.tasks if spec.realtime)
                 worst = max(worst, late_share(node, pods, task.name, limit) if threads <= _MOST_THREADS else 1)

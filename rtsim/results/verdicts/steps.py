@@ -3,7 +3,7 @@
 import math
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 
 from rtsim.results.sampling import fixed_gap
 from rtsim.results.verdicts.assessment import Acceleration, Assessment, Contribution
@@ -61,6 +61,10 @@ class Investigation:
         self._evidence, self._criterion, self._start, self._fewest_runs = evidence, criterion, start, fewest_runs
         self._boot, self._any_boot = start.boots[0], any_boot
         self._inventory = Inventory(evidence.regime.scenario, start.sample, criterion.of)
+        # It is taken up again whenever the budget allows larger steps, mostly with the evidence that it had.
+        self._last: Assessment | None = None
+        self._breaches = cache(partial(Breaches, criterion))
+        self._growths: dict[tuple[Assessment, bool], float] = {}
 
     async def conclude(self, *, while_beyond: bool) -> Assessment:
         """It stops when the verdict is settled, or when the budget allows no useful step.
@@ -96,14 +100,16 @@ class Investigation:
     def _assessment(self) -> Assessment:
         evidence, criterion = self._evidence, self._criterion
         accelerations = {
-            hazard.key: Acceleration(
-                Breaches(criterion, self.raised(hazard).sample), factor, self._duty(hazard, factor)
-            )
+            hazard.key: Acceleration(self._breaches(self.raised(hazard).sample), factor, self._duty(hazard, factor))
             for hazard in (self._inventory.hazards if evidence.factors else ())
             if (factor := evidence.factors.get((self._boot, hazard.key)))
         }
-        breaches, tilted = Breaches(criterion, self.counted.sample), evidence.tilts.get((self._boot, criterion))
-        return Assessment(evidence.regime, breaches, self._inventory, accelerations, tilted, self._fewest_runs)
+        breaches, tilted = self._breaches(self.counted.sample), evidence.tilts.get((self._boot, criterion))
+        last = self._last
+        if not (last and last.breaches is breaches and last.tilted is tilted and last.accelerations == accelerations):
+            last = Assessment(evidence.regime, breaches, self._inventory, accelerations, tilted, self._fewest_runs)
+        self._last = last
+        return last
 
     def _is_foreseeable(self, assessment: Assessment) -> bool:
         """Whether it bounds a common share of random jobs, of which only too few have been counted."""
@@ -112,9 +118,11 @@ class Investigation:
         return is_steady and is_common and not (is_settled(assessment) or assessment.shortfall)
 
     def _growth_to_meet(self, assessment: Assessment, *, with_rare_causes: bool) -> float:
-        budget = max(self._evidence.budget.total, EVENTS_OF_UNIT_EFFORT)
-        most = budget / self._evidence.cost_of_growing(self.counted, 1)
-        return assessment.growth_to_meet(most, with_rare_causes=with_rare_causes)
+        if (key := (assessment, with_rare_causes)) not in self._growths:
+            budget = max(self._evidence.budget.total, EVENTS_OF_UNIT_EFFORT)
+            most = budget / self._evidence.cost_of_growing(self.counted, 1)
+            self._growths[key] = assessment.growth_to_meet(most, with_rare_causes=with_rare_causes)
+        return self._growths[key]
 
     def _is_hopeless(self, assessment: Assessment) -> bool:
         patience = self._evidence.budget.patience
