@@ -83,12 +83,9 @@ class Investigation:
 
     def events_to_meet(self, assessment: Assessment) -> float:
         """About what it would cost to show that the bound is met. It is 0 where that cannot be foreseen."""
-        if not self._is_foreseeable(assessment):
-            return 0
         # Rare causes that no budget could count are left to runs at a raised rate.
-        growth = self._growth_to_meet(assessment, with_rare_causes=True)
-        growth = growth if growth < math.inf else self._growth_to_meet(assessment, with_rare_causes=False)
-        return max(_LEAST_STEP, _TO_SPARE * growth) * self._evidence.cost_of_growing(self.counted, 1)
+        cost = self._cost_to_meet(assessment, with_rare_causes=True)
+        return cost if cost < math.inf else self._cost_to_meet(assessment, with_rare_causes=False)
 
     @property
     def counted(self) -> Runs:
@@ -124,6 +121,12 @@ class Investigation:
             self._growths[key] = assessment.growth_to_meet(most, with_rare_causes=with_rare_causes)
         return self._growths[key]
 
+    def _cost_to_meet(self, assessment: Assessment, *, with_rare_causes: bool) -> float:
+        if not self._is_foreseeable(assessment):
+            return 0
+        growth = self._growth_to_meet(assessment, with_rare_causes=with_rare_causes)
+        return max(_LEAST_STEP, _TO_SPARE * growth) * self._evidence.cost_of_growing(self.counted, 1)
+
     def _is_hopeless(self, assessment: Assessment) -> bool:
         patience = self._evidence.budget.patience
         has_tried = self._evidence.cost_of_growing(self.counted, 1) > _BEFORE_GIVING_UP * patience
@@ -156,6 +159,16 @@ class Investigation:
             return
         if worth(common) and not assessment.shortfall:
             yield from self._tilting(assessment, worth(common) * (_DISCOUNT**2 if is_caused else 1))
+        raising = list(self._raising(assessment, worth, is_caused=is_caused))
+        # Many small causes are counted together for less than it takes to raise each in turn.
+        if not (narrows and self._counts_for_less(assessment, sum(step.cost for step in raising))):
+            yield from raising
+
+    def _counts_for_less(self, assessment: Assessment, events: float) -> bool:
+        cost = self._cost_to_meet(assessment, with_rare_causes=True) if events else math.inf
+        return 0 < cost <= min(events, self._evidence.budget.left)
+
+    def _raising(self, assessment: Assessment, worth: Callable[[float], float], *, is_caused: bool) -> Iterator[_Step]:
         parts = assessment.added if assessment.tilted else assessment.contributions
         is_searching = not assessment.tilted and self._is_beyond_counting(assessment)
         for part in (part for part in parts if worth(part.high - part.low)):
