@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 
 from rtsim.results.cycles import Horizon
 from rtsim.results.verdicts.boots import fewest_boots
@@ -44,8 +45,7 @@ class Acceleration:
     duty: float
 
 
-@dataclass(frozen=True)
-class Contribution:
+class Contribution(Struct, frozen=True):
     """What one rare cause adds. `cluster` is the most that it adds each time, before dividing by the jobs."""
 
     hazard: Hazard
@@ -87,7 +87,7 @@ class Assessment:
             return "missed"
         return "met" if not self.shortfall and self.high <= self.allowed else "undecided"
 
-    @property
+    @cached_property
     def allowed(self) -> float:
         criterion = self.breaches.criterion
         return criterion.stated_limit if criterion.is_mean else self.breaches.allowed
@@ -330,7 +330,7 @@ class Assessment:
         cluster = 1 if criterion.over else 1 + disturbance * job_rate
         cluster *= disturbance / 2 if criterion.is_mean else 1
         footprint = hazard.rate * cluster / job_rate
-        if not (run := self.accelerations.get(hazard.key)) or run.breaches.value is None:
+        if not (self.accelerations and (run := self.accelerations.get(hazard.key))) or run.breaches.value is None:
             return Contribution(hazard, cluster, footprint)
         # The likelihood ratio of a stretch that holds one is at most exp(duty) / factor.
         shares, paired = run.breaches.shares, run.duty * footprint

@@ -37,7 +37,7 @@ class Criterion:
     def alpha(self) -> float:
         return (1 - self.confidence) / _LOOKS
 
-    @property
+    @cached_property
     def is_mean(self) -> bool:
         return self.metric.name == "mean"
 
@@ -98,7 +98,7 @@ class Breaches:
         """A second, of all replicas."""
         return max(1, self.series.released) / self.sample.seconds
 
-    @property
+    @cached_property
     def job_rate(self) -> float:
         """A second, of the mean replica."""
         return self.total_job_rate / max(1, len(self.replicas.tallies))

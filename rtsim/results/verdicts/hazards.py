@@ -3,10 +3,12 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import product
+from operator import attrgetter
 from typing import Any
+
+from msgspec import Struct
 
 from rtsim.analysis.routes import Routes
 from rtsim.analysis.tails import Bins, binned
@@ -16,7 +18,7 @@ from rtsim.results.cycles import is_rare
 from rtsim.results.sample import Sample
 from rtsim.results.verdicts.regimes import at_factor, with_sources
 from rtsim.results.wording import format_time
-from rtsim.scenario import Distribution, Node, Scenario
+from rtsim.scenario import Distribution, Link, Node, Scenario
 from rtsim.scenario.base import Model
 from rtsim.scenario.distributions import MixtureComponent
 from rtsim.scenario.ids import SourceRef, TaskRef
@@ -36,8 +38,7 @@ _MOST_PROBABLE = 0.2
 _NODE_REPLACEMENT = 60 * SECOND
 
 
-@dataclass(frozen=True, eq=False)
-class Hazard:
+class Hazard(Struct, frozen=True, eq=False):
     """`rate` is a second, of all that can reach one replica of the series."""
 
     key: Path
@@ -72,7 +73,7 @@ class Inventory:
     def hazards(self) -> list[Hazard]:
         """From the smallest to the largest."""
         found = [*self._of_workloads(), *self._of_nodes(), *self._of_links(), *self._of_rare_sources()]
-        return sorted((hazard for hazard in found if hazard.rate > 0), key=lambda hazard: hazard.size)
+        return sorted((hazard for hazard in found if hazard.rate > 0), key=attrgetter("size"))
 
     def disturbance(self, hazard: Hazard) -> float:
         """The seconds in which jobs can feel one: until its backlog is worked off, and one response more."""
@@ -151,29 +152,19 @@ class Inventory:
                 if (name := TaskRef(workload, spec).name) in sources and hosts:
                     factor = max(slowdown(node, workload) for node in {node.name: node for node in hosts}.values())
                     path = ("workloads", index, "tasks", position)
-                    yield from self._of_draws(path, spec, f"of {name}", self._job_rates[name], factor)
+                    yield from self._of_draws(path, self._job_rates[name], factor)
         for index, client in enumerate(self._scenario.clients):
             if client.name in sources:
-                yield from self._of_draws(("clients", index), client, f"of {client.name}", self._job_rates[client.name])
+                yield from self._of_draws(("clients", index), self._job_rates[client.name])
 
-    def _of_draws(self, path: Path, model: Model, owner: str, rate: float, factor: float = 1) -> Iterator[Hazard]:
-        """One for each octave of each distribution in the model, which is drawn from `rate` times a second."""
-        for place, time, share, branch in _parts(model, path):
-            if not isinstance(time, Distribution):
-                continue
-            for stratum in binned(time).octaves:
-                raised, probability = partial(_with_more_draws, self._scenario, place, stratum), stratum.probability
-                if branch and share < probability:
-                    raised, probability = partial(_with_scaled, self._scenario, (*branch, "weight"), float), share
-                yield Hazard(
-                    (*place, int(stratum.ends[-1])),
-                    f"a time of about {format_time(stratum.mean / SECOND)} in the {place[len(path)]} {owner}",
-                    rate * share * stratum.probability,
-                    stratum.mean * factor,
-                    raised,
-                    _MOST_PROBABLE / probability,
-                    rate * share if time.constant is None and "cycle" not in place else 0,
-                )
+    def _of_draws(self, path: Path, rate: float, factor: float = 1) -> list[Hazard]:
+        """One for each octave of each distribution under the path, which is drawn from `rate` times a second."""
+        return [
+            Hazard(
+                own.key, own.cause, rate * own.rate, own.size * factor, own.raised, own.most_factor, rate * own.tilts
+            )
+            for own in self._scenario.derived(_hazards_of_draws)[path]
+        ]
 
     def _of_nodes(self) -> Iterator[Hazard]:
         used = Counter(self._reach.machines[node].name for node in self._nodes)
@@ -181,9 +172,7 @@ class Inventory:
         for index, node in enumerate(self._scenario.nodes):
             if used[node.name]:
                 path, count = ("nodes", index), 1 if self._is_local else used[node.name]
-                yield from self._of_draws(
-                    path, node, f"on {node.name}", wakeups * count / (1 if self._is_local else used.total())
-                )
+                yield from self._of_draws(path, wakeups * count / (1 if self._is_local else used.total()))
                 yield from self._of_stalls(path, node, count)
                 yield from self._of_steal(path, node, count)
                 if node.autoscale and node.autoscale.interruptions:
@@ -235,8 +224,8 @@ class Inventory:
             return
         messages = self._messages()
         for index, link in enumerate(self._scenario.links):
-            path, where = ("links", index), f"between {' and '.join(link.between)}"
-            yield from self._of_draws(path, link, where, messages[link.between])
+            path, where = ("links", index), _between(link)
+            yield from self._of_draws(path, messages[link.between])
             if link.loss:
                 raised = partial(_with_scaled, self._scenario, (*path, "loss"), Share)
                 rate, size = messages[link.between] * link.loss, _RETRANSMISSION / max(0.01, 1 - 2 * link.loss)
@@ -274,6 +263,42 @@ class Inventory:
                     partial(_with_more_jobs, self._scenario, source.name),
                     period=source.spec.period,
                 )
+
+
+def _hazards_of_draws(scenario: Scenario) -> dict[Path, list[Hazard]]:
+    """Of each task, client, node and link, at one draw a second. Every objective and boot only scales them."""
+    owners: list[tuple[Path, Model, str]] = [
+        (("workloads", index, "tasks", position), task, f"of {TaskRef(workload, task).name}")
+        for index, workload in enumerate(scenario.workloads)
+        for position, task in enumerate(workload.tasks)
+    ]
+    owners += [(("clients", index), own, f"of {own.name}") for index, own in enumerate(scenario.clients)]
+    owners += [(("nodes", index), own, f"on {own.name}") for index, own in enumerate(scenario.nodes)]
+    owners += [(("links", index), own, _between(own)) for index, own in enumerate(scenario.links)]
+    return {path: list(_octaves(scenario, path, model, owner)) for path, model, owner in owners}
+
+
+def _between(link: Link) -> str:
+    return f"between {' and '.join(link.between)}"
+
+
+def _octaves(scenario: Scenario, path: Path, model: Model, owner: str) -> Iterator[Hazard]:
+    for place, time, share, branch in _parts(model, path):
+        if not isinstance(time, Distribution):
+            continue
+        for stratum in binned(time).octaves:
+            raised, probability = partial(_with_more_draws, scenario, place, stratum), stratum.probability
+            if branch and share < probability:
+                raised, probability = partial(_with_scaled, scenario, (*branch, "weight"), float), share
+            yield Hazard(
+                (*place, int(stratum.ends[-1])),
+                f"a time of about {format_time(stratum.mean / SECOND)} in the {place[len(path)]} {owner}",
+                share * stratum.probability,
+                stratum.mean,
+                raised,
+                _MOST_PROBABLE / probability,
+                share if time.constant is None and "cycle" not in place else 0,
+            )
 
 
 def _parts(value: Any, path: Path, share: float = 1, branch: Path = ()) -> Iterator[tuple[Path, Any, float, Path]]:
