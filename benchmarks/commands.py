@@ -14,6 +14,7 @@ from rtsim import load
 
 TITLE = "Commands and library calls"
 MOST_ROUNDS, SECONDS_OF_ROUNDS = 3, 0.6
+LARGER = 10
 START_UPS = ("--help", "run plant.yaml --replications 1 --effort 0")
 CALLS = {
     "run shop.yaml --jobs 1": lambda: rtsim.simulate(load("shop.yaml"), jobs=1).to_dict(),
@@ -53,17 +54,17 @@ def command_seconds(arguments, clock=children_cpu_seconds):
     return least_seconds(partial(output_of, "rtsim", *arguments.split()), clock)
 
 
-def print_times(calls, larger):
+def print_times(calls):
     rows = {arguments: [f"`rtsim {arguments.replace(' --jobs 1', '')}`"] for arguments in calls}
-    for size in (1, larger):
+    for size in (1, LARGER):
         with among_inputs(size):
             for arguments, call in calls.items():
                 rows[arguments] += [f"{command_seconds(arguments):.2f}", f"{least_seconds(call):.2f}"]
-    print_table(("CPU seconds", "Command", "Library", f"Command, × {larger}", f"Library, × {larger}"), rows.values())
+    print_table(("CPU seconds", "Command", "Library", f"Command, × {LARGER}", f"Library, × {LARGER}"), rows.values())
 
 
 def main():
     with among_inputs(1):
         elapsed = ((f"`rtsim {each}`", f"{command_seconds(each, time.perf_counter):.2f}") for each in START_UPS)
         print_table(("Start-up", "Elapsed s"), elapsed)
-    print_times(CALLS, 10)
+    print_times(CALLS)

@@ -1,8 +1,13 @@
 """Each command that simulates many alternatives, and the library call that does the same."""
 
+import time
+from unittest.mock import patch
+
 import rtsim
-from benchmarks.commands import print_times
+from benchmarks.commands import among_inputs, print_times
+from benchmarks.measuring import print_table, timed
 from rtsim import load
+from rtsim.simulation.run import SimulationModel
 
 TITLE = "Searches"
 CALLS = {
@@ -26,5 +31,26 @@ CALLS = {
 }
 
 
+def share_of_set_up(call):
+    """Of its CPU time, in placing pods and building runs."""
+    boot, spent = SimulationModel.boot, []
+
+    def timed_boot(*arguments):
+        start = time.process_time()
+        simulation = boot(*arguments)
+        spent.append(time.process_time() - start)
+        return simulation
+
+    with patch.object(SimulationModel, "boot", timed_boot):
+        seconds, _ = timed(call)
+    return len(spent), f"{sum(spent) / seconds:.0%}"
+
+
 def main():
-    print_times(CALLS, 3)
+    print_times(CALLS)
+    with among_inputs(1):
+        rows = (
+            (f"`rtsim {arguments.removesuffix(' --jobs 1')}`", *share_of_set_up(call))
+            for arguments, call in CALLS.items()
+        )
+        print_table(("Search", "Boots", "Placing and building"), rows)
