@@ -35,12 +35,13 @@ class _RecentModels(threading.local):
 _recent = _RecentModels()
 
 
-def model_of(scenario: Scenario, options: RunOptions) -> SimulationModel:
+def model_of(scenario: Scenario, options: RunOptions, detailed: tuple[str, ...] | None = None) -> SimulationModel:
     """The runs of a request come one after another, and share all that no seed changes."""
+    wanted = {**options.policies, "detailed": detailed}
     for model in _recent.models:
-        if model.scenario is scenario and all(getattr(model, key) == given for key, given in options.policies.items()):
+        if model.scenario is scenario and all(getattr(model, key) == given for key, given in wanted.items()):
             return model
-    _recent.models.appendleft(SimulationModel(scenario, **options.policies))
+    _recent.models.appendleft(SimulationModel(scenario, **options.policies, detailed=detailed))
     return _recent.models[0]
 
 
@@ -73,8 +74,11 @@ class Experiment(ABC, Generic[Output]):
 class PlainRun(Experiment[Run]):
     """One replication of the scenario as it is."""
 
+    detailed: tuple[str, ...] | None = None
+    """The series whose every histogram is wanted, if not all."""
+
     def run(self, scenario: Scenario, replication: int, options: RunOptions, progress: Progress | None) -> Run:
-        return model_of(scenario, options).run(replication, progress=progress)
+        return model_of(scenario, options, self.detailed).run(replication, progress=progress)
 
     def encode(self, output: Run) -> bytes:
         return encode_run(output)

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from rtsim.execution.dispatch import replicate
-from rtsim.execution.experiment import TiltedRun
+from rtsim.execution.experiment import PlainRun, TiltedRun
 from rtsim.execution.options import RunOptions
 from rtsim.formats.load.resolving import require_scenario, resolve
 from rtsim.policies import registry
 from rtsim.results.result import Result
 from rtsim.results.verdicts.evidence import EVENTS_OF_UNIT_EFFORT, EventBudget, Simulator, cost_of
-from rtsim.results.verdicts.inquiry import Inquiry
+from rtsim.results.verdicts.inquiry import Inquiry, series_read_in_detail
 from rtsim.scenario import Scenario
 from rtsim.scenario.profiles import is_file
 from rtsim.simulation.run import Run
@@ -37,13 +37,15 @@ async def simulated(scenario: Scenario, options: RunOptions) -> Result:
     require_scenario(scenario)
     scenario, options = resolve(scenario), _with_files_read(options)
 
+    first, further = options.first_replication, PlainRun(series_read_in_detail(scenario))
+
     async def runs(variant: Scenario, replications: Sequence[int]) -> list[Run]:
-        return await replicate(variant, options, [options.first_replication + number for number in replications])
+        return await replicate(variant, options, [first + number for number in replications], further)
 
     async def tilted(variant: Scenario, boot: int, tilt: Tilt) -> TiltedEstimate:
-        return (await replicate(variant, options, [options.first_replication + boot], TiltedRun(tilt)))[0]
+        return (await replicate(variant, options, [first + boot], TiltedRun(tilt)))[0]
 
-    stated = Result(scenario, await runs(scenario, range(options.replications or 1)))
+    stated = Result(scenario, await replicate(scenario, options, range(first, first + (options.replications or 1))))
     if not scenario.objectives:
         return stated
     of_further_runs = ((options.max_replications or 0) - stated.replications) * cost_of(scenario, stated.runs[:1])

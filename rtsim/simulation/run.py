@@ -2,7 +2,7 @@
 
 import gc
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -18,6 +18,7 @@ from rtsim.scenario import Scenario
 from rtsim.simulation.records import Measurements
 from rtsim.simulation.wiring.meter import RunMeter, window_ends
 from rtsim.simulation.wiring.plane import EnginePlane
+from rtsim.simulation.wiring.series import series_recorders
 from rtsim.simulation.wiring.streams import ModelCache, Streams
 
 Script = Callable[[Cluster], Generator[simpy.Event, Any, Any]]
@@ -34,7 +35,10 @@ class Run:
 
 
 class SimulationModel:
-    """A resolved scenario and its policies, with all that is the same in every replication."""
+    """A resolved scenario and its policies, with all that is the same in every replication.
+
+    With `detailed`, any other series has only totals for its windows, executions and wake-ups.
+    """
 
     def __init__(
         self,
@@ -45,8 +49,9 @@ class SimulationModel:
         scripts: Sequence[Script] = (),
         scheduling_class: object = None,
         timestamps: TimestampLog | None = None,
+        detailed: Collection[str] | None = None,
     ) -> None:
-        self.timestamps = timestamps
+        self.timestamps, self.detailed = timestamps, detailed
         self.scenario, self.placement, self.balancer, self.scripts = scenario, placement, balancer, scripts
         self.scheduling_class = scheduling_class
         self.routes = Routes(scenario)
@@ -88,7 +93,8 @@ class Simulation:
     def __init__(self, model: SimulationModel, replication: int, log: JobLog | None) -> None:
         self.model, self.replication, scenario = model, replication, model.scenario
         self.streams = Streams(scenario.seed, replication, model.cache)
-        self.plane = EnginePlane(scenario, self.streams, model.routes, log, model.timestamps)
+        series = series_recorders(scenario, log, model.detailed)
+        self.plane = EnginePlane(scenario, self.streams, model.routes, series, model.timestamps)
         self.plane.scheduling_class = model.scheduling_class or scenario.scheduling_class
         # Is told the end of each stretch that the engine is about to run, once all that runs in it has been built.
         self.before_advance: Callable[[int], None] | None = None

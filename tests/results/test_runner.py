@@ -20,6 +20,7 @@ from rtsim.execution import serialization as parcels
 from rtsim.execution.options import RunOptions
 from rtsim.execution.runner import Runner
 from rtsim.execution.trial import Trial, simulated
+from rtsim.results.sample import Sample
 from rtsim.results.saving import encode_run
 from rtsim.results.verdicts.evidence import EVENTS_OF_UNIT_EFFORT
 from rtsim.simulation.run import SimulationModel, run_once
@@ -202,6 +203,19 @@ def test_a_verdict_is_given_up_once_it_is_foreseen_to_outlast_the_patience():
     hasty, patient = judged("23.1ms")
     assert hasty.verdict == "undecided" and hasty.events < 0.02 * EVENTS_OF_UNIT_EFFORT < patient.events
     assert [result.verdict for result in judged("40ms")] == ["met", "met"]
+
+
+def test_a_run_that_keeps_less_detail_has_the_same_figures():
+    scenario = rtsim.resolve(service())
+    whole, brief = (SimulationModel(scenario, detailed=names).run() for names in (None, ("users",)))
+    assert len(encode_run(brief)) < 0.8 * len(encode_run(whole))
+    (users, serve), (brief_users, brief_serve) = (Sample(scenario, [run]).series.values() for run in (whole, brief))
+    assert brief_users.to_dict() == users.to_dict()
+    assert (brief_serve.response.to_dict(), brief_serve.execution.mean) == (
+        serve.response.to_dict(),
+        serve.execution.mean,
+    )
+    assert (brief_serve.window_counts("jobs") == serve.window_counts("jobs")).all()
 
 
 def test_one_boot_can_be_judged_alone():

@@ -16,10 +16,10 @@ _HELD_AT_MOST: Final[i64] = 64
 class SharedHistograms:
     """The histograms that a task's replicas share. `window` is emptied at the end of each window."""
 
-    def __init__(self) -> None:
-        self.window: Final = HistogramBuilder()
-        self.execution: Final = HistogramBuilder()
-        self.wakeup: Final = HistogramBuilder()
+    def __init__(self, has_buckets: bool) -> None:
+        self.window: Final = HistogramBuilder(has_buckets)
+        self.execution: Final = HistogramBuilder(has_buckets)
+        self.wakeup: Final = HistogramBuilder(has_buckets)
 
 
 class JobLog:

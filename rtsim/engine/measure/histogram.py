@@ -33,10 +33,11 @@ def extent_of(times: vec[i64], first: i64, count: i64) -> Extent:
 class HistogramBuilder:
     """Small counters over the range of buckets seen so far, since a large cluster has many thousands of these.
 
-    Before a counter can overflow, all are `carried` into large ones.
+    Before a counter can overflow, all are `carried` into large ones. Without `has_buckets` it keeps only its totals.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, has_buckets: bool = True) -> None:
+        self.has_buckets: Final = has_buckets
         self.count: i64 = 0
         self.total = 0
         self.least: i64 = NEVER
@@ -54,8 +55,8 @@ class HistogramBuilder:
         self, times: vec[i64], first: i64, count: i64, extent: Extent, also: HistogramBuilder | None = None
     ) -> None:
         """A batch is every other number from `first` on. Filling `also` here finds each bucket once."""
-        if also is not None:
-            also._admit(count, extent)
+        if also is not None and also._admit(count, extent):
+            also = None
         if self._admit(count, extent):
             return
         counters, lowest = self.counters, self.lowest
@@ -68,6 +69,8 @@ class HistogramBuilder:
 
     def used(self) -> tuple[vec[i16], vec[i64]]:
         """The buckets in use, rising, and their counts."""
+        if not self.has_buckets:
+            return vec[i16](), vec[i64]()
         first, beyond = bucket_of(self.least), bucket_of(self.greatest) + 1
         most = max(0, min(self.count, beyond - first)) + 1
         buckets, counts = vec[i16]([0] * most), vec[i64]([0] * most)
@@ -92,17 +95,17 @@ class HistogramBuilder:
         self.carry_at, self.carried = _MOST_IN_COUNTERS, vec[i64]()
 
     def _admit(self, count: i64, extent: Extent) -> bool:
-        """Takes a batch's totals. If its times are all alike, it counts them too, and says so."""
+        """Takes a batch's totals, and says whether that was all. If its times are all alike, it counts them too."""
         total, least, greatest = extent
-        if self.count + count > self.carry_at:
+        if self.has_buckets and self.count + count > self.carry_at:
             self._carry()
         if least < self.least or greatest > self.greatest:
             self._reach(least, greatest)
         self.total += int(total)
         self.count += count
-        if least == greatest:
+        if self.has_buckets and least == greatest:
             self.counters[bucket_of(least) - self.lowest] += i16(count)
-        return least == greatest
+        return least == greatest or not self.has_buckets
 
     def _count(self, bucket: i64) -> i64:
         count, index = i64(self.counters[bucket - self.lowest]), bucket - self.lowest_carried
@@ -117,6 +120,8 @@ class HistogramBuilder:
 
     def _reach(self, least: i64, greatest: i64) -> None:
         self.least, self.greatest = min(self.least, least), max(self.greatest, greatest)
+        if not self.has_buckets:
+            return
         lowest, beyond = bucket_of(self.least), bucket_of(self.greatest) + 1
         old, old_lowest = self.counters, self.lowest
         if not len(old):

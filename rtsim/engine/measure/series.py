@@ -71,13 +71,17 @@ class WindowLog:
 
 @final
 class SeriesMeter:
-    def __init__(self, name: str, deadline: i64, start: i64, end: i64, limits: list[int] | None) -> None:
+    """Unless it is `detailed`, only its replicas' responses have buckets."""
+
+    def __init__(
+        self, name: str, deadline: i64, start: i64, end: i64, limits: list[int] | None, detailed: bool
+    ) -> None:
         self.name: Final = name
         self.deadline: Final = deadline
         self.start: Final = start
         self.end: Final = end
         self.limits: Final = limits
-        self.shared: Final = SharedHistograms()
+        self.shared: Final = SharedHistograms(detailed)
         self.replicas: Final[dict[str, ReplicaMeter]] = {}
         self.log: JobLog | None = None
         self.before: tuple[i64, i64, i64, i64] = (0, 0, 0, 0)

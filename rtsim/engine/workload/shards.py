@@ -8,13 +8,15 @@ from __future__ import annotations
 
 from typing import Final, final
 
-from librt.vecs import append, vec
+from librt.vecs import extend, vec
 from mypy_extensions import i64
 
 from rtsim.engine.workload.client import ClientStation
 from rtsim.engine.workload.endpoints import BalancingRule, Endpoint, LoadBalancer, Picker
 from rtsim.engine.workload.job import Job, Station
 from rtsim.engine.workload.source import Source
+
+_MORE_ROOM: Final = vec[i64]([0] * (3 * 256))
 
 
 @final
@@ -44,7 +46,9 @@ class ShardedClient:
         self.shards: Final = vec[ClientShard]([ClientShard(self, endpoint, pickers) for endpoint in endpoints])
         for index in range(len(endpoints)):
             endpoints[index].shard = index
-        # The release, the path and the given work of each request, in the order of the shards.
+        # The release, the shard and the given work of each request, in the order of release.
+        self.drawn = vec[i64]()
+        # The release, the path and the given work of each, in the order of the shards.
         self.dealt = vec[i64]()
 
     def deal(self, until: i64) -> None:
@@ -52,20 +56,22 @@ class ShardedClient:
 
         It is a counting sort, since a visit to a shard for each request would mostly miss the cache.
         """
-        drawn, places = vec[i64](), vec[i64]([0] * len(self.shards))
+        places, total = vec[i64]([0] * len(self.shards)), i64(0)
         while self.source.release < until:
-            endpoint, release = self.picker.pick(None), self.source.release
+            if total == len(self.drawn):
+                self.drawn, self.dealt = extend(self.drawn, _MORE_ROOM), extend(self.dealt, _MORE_ROOM)
+            endpoint = self.picker.pick(None)
             assert endpoint is not None
-            drawn = append(append(append(drawn, release), endpoint.shard), self.source.take())
+            _put(self.drawn, total, self.source.release, endpoint.shard, self.source.take())
             places[endpoint.shard] += 3
-        total: i64 = 0
+            total += 3
+        total = 0
         for index in range(len(places)):
             places[index], total = total, total + places[index]
-        dealt = self.dealt = vec[i64]([0] * total)
         for index in range(0, total, 3):
-            place = places[drawn[index + 1]]
-            places[drawn[index + 1]] = place + 3
-            dealt[place], dealt[place + 1], dealt[place + 2] = drawn[index], self.path, drawn[index + 2]
+            shard = self.drawn[index + 1]
+            _put(self.dealt, places[shard], self.drawn[index], self.path, self.drawn[index + 2])
+            places[shard] += 3
             self.path += 1
         for index in range(len(places)):
             self.shards[index].take(places[index - 1] if index else i64(0), places[index])
@@ -108,3 +114,7 @@ class ClientShard(Station):
 
     def resume(self, job: Job) -> None:
         job.proceed()
+
+
+def _put(requests: vec[i64], place: i64, first: i64, second: i64, third: i64) -> None:
+    requests[place], requests[place + 1], requests[place + 2] = first, second, third

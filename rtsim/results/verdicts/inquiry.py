@@ -51,6 +51,12 @@ def judge_as_run(stated: Sample) -> Findings:
     raise AssertionError("an inquiry without a simulator waits for nothing")
 
 
+def series_read_in_detail(scenario: Scenario) -> tuple[str, ...]:
+    """Those whose windows' histograms the further runs must keep: what is bounded, and what is called again."""
+    retried = (edge.callee.name for edges in scenario.graph.edges.values() for edge in edges if edge.call.retries)
+    return tuple(sorted({*(objective.of for objective in scenario.objectives), *retried}))
+
+
 class Inquiry:
     """`stated` are the runs of the scenario as it is.
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from rtsim.analysis.routes import Routes
 from rtsim.cluster.plane import Balancing, CallerLocation, Instance, Launch
 from rtsim.engine.core.clock import NEVER, Clock
-from rtsim.engine.measure.counter import JobCounter, JobLog
+from rtsim.engine.measure.counter import JobCounter
 from rtsim.engine.measure.series import ReplicaMeter, SeriesMeter
 from rtsim.engine.measure.timestamps import TimestampLog
 from rtsim.engine.network.hops import NetworkDaemon
@@ -26,7 +26,7 @@ from rtsim.simulation.wiring.host import Host, ThreadContext
 from rtsim.simulation.wiring.network import Network
 from rtsim.simulation.wiring.pod import RunningPod, TaskCopy
 from rtsim.simulation.wiring.programs import Programs
-from rtsim.simulation.wiring.series import series_recorders
+from rtsim.simulation.wiring.series import SeriesRecorder
 from rtsim.simulation.wiring.sharding import shardable_clients
 from rtsim.simulation.wiring.streams import Draw, Streams
 from rtsim.simulation.wiring.topics import Topics
@@ -40,12 +40,17 @@ class EnginePlane:
     """The nodes that messages can reach share a clock. Each other has its own, which keeps its state in cache."""
 
     def __init__(
-        self, scenario: Scenario, streams: Streams, routes: Routes, log: JobLog | None, timestamps: TimestampLog | None
+        self,
+        scenario: Scenario,
+        streams: Streams,
+        routes: Routes,
+        series: dict[str, SeriesRecorder],
+        timestamps: TimestampLog | None,
     ) -> None:
         self.scenario, self.streams, self.now = scenario, streams, 0
         # Is told, now and then, the time that the clocks have reached on average.
         self.progress: Callable[[float], None] | None = None
-        self.series = series_recorders(scenario, log)
+        self.series = series
         self.network = Network(scenario, routes, self.streams, self._daemon_of)
         self.topics = Topics(scenario, self.series, self.network)
         self.programs = Programs(scenario, self.streams, PublishStep(self.topics.ports), timestamps)
@@ -237,8 +242,8 @@ class EnginePlane:
         )
         self._residents[host] = {}
         if daemon := node.network_daemon:
-            uncounted = SeriesMeter(f"the network daemon of {name}", NEVER, NEVER, NEVER, None).replica(name).counter
-            pool = host.new_pool(uncounted, name)
+            uncounted = SeriesMeter(f"the network daemon of {name}", NEVER, NEVER, NEVER, None, False)
+            pool = host.new_pool(uncounted.replica(name).counter, name)
             pool.work_factor = 1 / node.speed
             context = ThreadContext(host.tree.at(daemon.cgroup), range(node.cpus))
             if refusal := host.create_threads(pool, daemon, daemon.workers, context):

@@ -1,6 +1,6 @@
 """The meter of every task, client and chain, and the records that are made from them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -30,10 +30,12 @@ def _emptied(counts: HistogramBuilder | None) -> Histogram:
 class SeriesRecorder:
     """One series. With `limits`, the times that objectives bound, each replica's windows are kept too."""
 
-    def __init__(self, name: str, deadline: int | None, scenario: Scenario, limits: Sequence[int] | None) -> None:
+    def __init__(
+        self, name: str, deadline: int | None, scenario: Scenario, limits: Sequence[int] | None, *, detailed: bool
+    ) -> None:
         self._deadline, self._limits = deadline, limits
         self.meter = SeriesMeter(
-            name, deadline or NEVER, scenario.warmup, scenario.end, None if limits is None else list(limits)
+            name, deadline or NEVER, scenario.warmup, scenario.end, None if limits is None else list(limits), detailed
         )
 
     def record(self) -> SeriesRecord:
@@ -77,7 +79,9 @@ class SeriesRecorder:
         )
 
 
-def series_recorders(scenario: Scenario, log: JobLog | None) -> dict[str, SeriesRecorder]:
+def series_recorders(
+    scenario: Scenario, log: JobLog | None, detailed: Collection[str] | None
+) -> dict[str, SeriesRecorder]:
     """Every series has one from the start, so that one whose pods never ran is still reported."""
     limits: dict[str, set[int]] = {}
     for objective in scenario.objectives:
@@ -86,7 +90,11 @@ def series_recorders(scenario: Scenario, log: JobLog | None) -> dict[str, Series
     recorders = {}
     for name, series in scenario.graph.series.items():
         recorders[name] = SeriesRecorder(
-            name, series.deadline, scenario, sorted(limits[name]) if name in limits else None
+            name,
+            series.deadline,
+            scenario,
+            sorted(limits[name]) if name in limits else None,
+            detailed=detailed is None or name in detailed,
         )
         recorders[name].meter.log = log
     return recorders
