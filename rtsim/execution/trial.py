@@ -36,7 +36,6 @@ class Trial(RunOptions, _OfScenario):
 async def simulated(scenario: Scenario, options: RunOptions) -> Result:
     require_scenario(scenario)
     scenario, options = resolve(scenario), _with_files_read(options)
-
     first, further = options.first_replication, PlainRun(series_read_in_detail(scenario))
 
     async def runs(variant: Scenario, replications: Sequence[int]) -> list[Run]:

@@ -89,7 +89,7 @@ class FeasibilityCheck:
     ) -> tuple[Outcome, Result]:
         """The verdict that `run` gives. The states that so many kinds of failure leave share its boots.
 
-        It gives up once `met` is foreseen to take more than `patience` times the effort.
+        With a `patience` below 1, it gives up once `met` is foreseen to take more than that share of the effort.
         """
         scenario, options = _with_objectives(scenario, excused), self._with_patience(patience)
         if failures or not scenario.given("duration"):
@@ -141,12 +141,9 @@ class FeasibilityCheck:
         return replace(outcome, given_up=given_up, random=result.sampling.random_throughout), result
 
     def _with_patience(self, share: float) -> RunOptions:
-        """A stated number of replications is there to be spent."""
-        return (
-            self.options
-            if self.options.max_replications
-            else replace(self.options, patience=share * self.options.effort)
-        )
+        """With all of the effort, or a stated number of replications, it gives up on nothing."""
+        is_limited = share < 1 and not self.options.max_replications
+        return replace(self.options, patience=share * self.options.effort) if is_limited else self.options
 
     def _is_unprovable(self, judgement: Judgement) -> bool:
         return (judgement.of, judgement.figure) in self._experience.unprovable
