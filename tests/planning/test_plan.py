@@ -321,7 +321,7 @@ def test_says_why_nothing_in_the_catalogue_can_do_it(scenario, options, why):
 
 
 def test_an_undecided_purchase_is_never_chosen():
-    scenario = service(500, "9.3ms", duration="2s")  # The truth is 9.21 ms at speed 1.
+    scenario = service(500, "9.21ms", duration="2s")  # That is the true p99 at speed 1.
     answer = plan(scenario, [machine("edge", 1), machine("fast", 2, speed=2)], effort=0.03)
     assert answer.nodes == {"fast": 1}
     assert [option.nodes for option in answer.undecided] == [{"edge": 1}]
