@@ -44,6 +44,8 @@ class RunOptions:
     first_replication: int = 0
     patience: float = math.inf
     """A verdict stays undecided once `met` is foreseen to take more than this effort. For a search's candidates."""
+    effort_for_each: bool = False
+    """Whether each objective has the whole effort. For a search's candidates."""
 
     def __post_init__(self) -> None:
         for name, count in (("replications", self.replications), ("max_replications", self.max_replications)):

@@ -49,7 +49,7 @@ async def simulated(scenario: Scenario, options: RunOptions) -> Result:
         return stated
     of_further_runs = ((options.max_replications or 0) - stated.replications) * cost_of(scenario, stated.runs[:1])
     total = max(options.effort * EVENTS_OF_UNIT_EFFORT, of_further_runs)
-    budget = EventBudget(total, options.patience * EVENTS_OF_UNIT_EFFORT)
+    budget = EventBudget(total, options.patience * EVENTS_OF_UNIT_EFFORT, options.effort_for_each)
     inquiry = Inquiry(stated, Simulator(runs, tilted), budget, has_scripts=bool(options.scripts), boots=options.boots)
     return stated.with_findings(await inquiry.findings(stop_at_miss=options.stop_at_miss))
 

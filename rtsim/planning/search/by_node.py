@@ -3,9 +3,8 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any
+from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from rtsim.cluster.place import rehearse
 from rtsim.cluster.records import ClusterRecord
@@ -32,6 +31,9 @@ _PLACEMENT_KEYS = {
 _CHANGING_HOOKS = ("prepare", "priorities", "deschedule")
 _FIRST_RUN = 2 * SECOND
 
+_PodsByType = Mapping[str, tuple[Node, list[Counter[str]]]]
+"""For each type of node: one such machine, and the running pods of each such node in each layout."""
+
 
 def is_worse_when_idle(machine: Node) -> bool:
     """Whether fewer pods may fare worse on it, as its CPUs fall asleep or slow down."""
@@ -42,8 +44,8 @@ def is_worse_when_idle(machine: Node) -> bool:
 
 
 def splits_by_node(scenario: Scenario, options: RunOptions) -> bool:
-    """Whether there are several nodes, whose pods stay as they start, and on which more pods never help."""
-    if len(scenario.machines) < 2 or not scenario.objectives or scenario.clients or scenario.graph.networked:
+    """Whether no pod talks to another, all stay as they start, and more pods on a node never help."""
+    if not scenario.objectives or scenario.clients or scenario.graph.networked:
         return False
     placement = placement_for(options.placement or scenario.placement)
     return not (
@@ -78,6 +80,16 @@ def _unplaced(workload: Workload, replicas: int) -> Workload:
 
 
 @dataclass(frozen=True)
+class _Host:
+    """A node with its pods, and the confidence that a verdict on it needs."""
+
+    type: str
+    pods: tuple[tuple[str, int], ...]
+    confidence: float
+    machine: Node = field(compare=False)
+
+
+@dataclass(frozen=True)
 class _Known:
     """The verdicts on one objective, on a node with these pods."""
 
@@ -94,6 +106,13 @@ class _Known:
         as_thorough = is_proved or (self.effort >= effort and self.boots >= boots)
         return as_thorough and (pods <= self.pods if verdict == "met" else pods == self.pods)
 
+    def on_the_fullest(self) -> list[Judgement]:
+        where = f"on the fullest node, with {counted(self.pods.total(), 'pod')}."
+        return [
+            replace(own, replica=None, basis=own.basis and f"{own.basis.removesuffix('.')}, {where}")
+            for own in self.judgements
+        ]
+
 
 class NodeVerdicts:
     """It keeps each node's verdicts, for all the candidates and failures that have such a node."""
@@ -103,6 +122,9 @@ class NodeVerdicts:
 
     async def result(self, scenario: Scenario, options: RunOptions, excused: Collection[str]) -> Result:
         """The whole cluster's stated run, with each objective judged where it has most to compete with."""
+        if len(scenario.machines) == 1:
+            # With one budget for all, a single machine would lose to two only for want of runs.
+            return await simulated(scenario, replace(options, effort_for_each=True))
         whole = await simulated(scenario, replace(options, effort=0, boots=None, max_replications=None))
         if Outcome.of(whole, excused).verdict != "undecided" or not options.effort:
             return whole
@@ -113,37 +135,60 @@ class NodeVerdicts:
             boots = options.boots or fewest_boots(scenario.confidence)
             layouts += [rehearse(timed(scenario, 1, 0), options.placement, boot) for boot in range(1, boots)]
         pending = {pod: (own.workloads[pod], why) for own in layouts for pod, why in own.pending.items()}
-        is_lost = any(workload not in excused for workload, _ in pending.values())
-        found, nodes, as_run = [], _pods_by_type(scenario, layouts), iter(whole.objectives)
-        for objective in scenario.objectives:
-            judgements = [next(as_run) for _ in objective.bounds]
-            if not is_lost and any(judgement.open for judgement in judgements):
-                on_each = [
-                    await self._on_node(scenario, options, objective, machine, pods)
-                    for machine, pods in _fullest(scenario, objective, nodes)
-                ]
-                judgements = [_worst(own) for own in zip(*on_each, strict=True)] or judgements
-                is_lost = any(judgement.verdict == "missed" for judgement in judgements)
-            found.append(judgements)
+        as_run = iter(whole.objectives)
+        found = [[next(as_run) for _ in objective.bounds] for objective in scenario.objectives]
+        if all(workload in excused for workload, _ in pending.values()):
+            found = await self._on_fullest(scenario, options, _pods_by_type(scenario, layouts), found)
         return Result(whole.scenario, whole.runs, Findings(found, whole.faults, pending=pending))
 
+    async def _on_fullest(
+        self, scenario: Scenario, options: RunOptions, nodes: _PodsByType, as_run: Sequence[list[Judgement]]
+    ) -> list[list[Judgement]]:
+        """Objectives share the runs of a node. Those that fared worst come first, since one miss ends it."""
+        still_open = [at for at, own in enumerate(as_run) if any(judgement.open for judgement in own)]
+        still_open.sort(key=lambda at: min(map(severity, as_run[at])))
+        hosts = {at: _fullest(scenario, scenario.objectives[at], nodes) for at in still_open}
+        on_each, sizes = defaultdict[int, list[list[Judgement]]](list), tuple(_sizes(scenario))
+        for host in dict.fromkeys(host for own in hosts.values() for host in own):
+            guests = {at: scenario.objectives[at] for at, own in hosts.items() if host in own}
+            found = await self._on_node(scenario, options, host, list(guests.values()), sizes)
+            for at, judgements in zip(guests, found, strict=True):
+                on_each[at].append(judgements)
+            if any(map(_is_missed, found)):
+                break
+        worst = {
+            at: [_worst(own) for own in zip(*found, strict=True)]
+            for at, found in on_each.items()
+            if len(found) == len(hosts[at]) or any(map(_is_missed, found))
+        }
+        return [worst.get(at, own) for at, own in enumerate(as_run)]
+
     async def _on_node(
-        self, scenario: Scenario, options: RunOptions, objective: Objective, machine: Node, pods: Counter[str]
-    ) -> list[Judgement]:
-        alone = timed(on_one_node(scenario, machine, pods, [objective]), min(scenario.duration, _FIRST_RUN))
-        boots = 1 if options.boots == 1 else min(options.boots or math.inf, fewest_boots(scenario.confidence))
-        if any(breakable_by_one_job(*bound) for bound in objective.bounds.items()):
-            # No node may break it, so each gets its part of the risk.
-            alone = alone.model_copy(update={"confidence": scenario.confidence ** (1 / len(scenario.machines))})
-        known = self._known[_type_of(machine), objective.model_dump_json(), alone.confidence, *_sizes(scenario)]
-        if not (found := next((own for own in known if own.answers(pods, options.effort, int(boots))), None)):
-            result = await simulated(alone, replace(options, boots=int(boots), placement=None, balancer=None))
-            known.append(found := _Known(pods, options.effort, int(boots), result.objectives))
-        where = f"on the fullest node, with {counted(found.pods.total(), 'pod')}."
-        return [
-            replace(own, replica=None, basis=own.basis and f"{own.basis.removesuffix('.')}, {where}")
-            for own in found.judgements
-        ]
+        self, scenario: Scenario, options: RunOptions, host: _Host, objectives: Sequence[Objective], sizes: Hashable
+    ) -> list[list[Judgement]]:
+        fewest, pods = fewest_boots(scenario.confidence), Counter(dict(host.pods))
+        boots = min(options.boots or fewest, fewest)
+        known = [self._known[host.type, host.confidence, own.model_dump_json(), sizes] for own in objectives]
+        found = [next((own for own in past if own.answers(pods, options.effort, boots)), None) for past in known]
+        if unknown := [at for at, own in enumerate(found) if not own]:
+            alone = on_one_node(scenario, host.machine, pods, [objectives[at] for at in unknown])
+            alone = timed(alone, min(scenario.duration, _FIRST_RUN)).model_copy(update={"confidence": host.confidence})
+            shared = replace(options, effort_for_each=True, boots=boots, placement=None, balancer=None)
+            judged = iter((await simulated(alone, shared)).objectives)
+            new = {
+                at: _Known(pods, options.effort, boots, list(islice(judged, len(objectives[at].bounds))))
+                for at in unknown
+            }
+            is_cut_short = any(_is_missed(own.judgements) for own in new.values())
+            for at, own in new.items():
+                found[at] = own
+                if not (is_cut_short and any(judgement.open for judgement in own.judgements)):
+                    known[at].append(own)
+        return [own.on_the_fullest() for own in found if own]
+
+
+def _is_missed(judgements: Sequence[Judgement]) -> bool:
+    return any(judgement.verdict == "missed" for judgement in judgements)
 
 
 def _worst(judgements: Sequence[Judgement]) -> Judgement:
@@ -162,8 +207,7 @@ def _sizes(scenario: Scenario) -> Iterator[str]:
     return (own.model_dump_json(exclude=unplaced, exclude_unset=True) for own in scenario.workloads)
 
 
-def _pods_by_type(scenario: Scenario, layouts: Sequence[ClusterRecord]) -> list[tuple[Node, list[Counter[str]]]]:
-    """For each type of node: the running pods of each such node, in each layout."""
+def _pods_by_type(scenario: Scenario, layouts: Sequence[ClusterRecord]) -> _PodsByType:
     machines, workloads = scenario.machines, scenario.graph.workloads
     types = {node.name: _type_of(node) for node in scenario.nodes}
     found: dict[str, tuple[Node, list[Counter[str]]]] = {}
@@ -175,12 +219,10 @@ def _pods_by_type(scenario: Scenario, layouts: Sequence[ClusterRecord]) -> list[
                 residents[node][workload.name] += 1
         for node, pods in residents.items():
             found.setdefault(types[machines[node].name], (machines[node], []))[1].append(pods)
-    return list(found.values())
+    return found
 
 
-def _fullest(
-    scenario: Scenario, objective: Objective, nodes: Sequence[tuple[Node, list[Counter[str]]]]
-) -> Iterator[tuple[Node, Counter[str]]]:
+def _fullest(scenario: Scenario, objective: Objective, nodes: _PodsByType) -> list[_Host]:
     """Of each type, the node with most work that can delay the series: within its deadline, and in the long run."""
     series = scenario.graph.series[objective.of]
     own = scenario.graph.tasks[series.source.name].spec if series.kind == "task" else None
@@ -191,17 +233,28 @@ def _fullest(
         if not (own and own.priority) or (task.spec.realtime and (task.spec.priority or math.inf) >= own.priority):
             rivals[task.workload.name].append(task.spec)
 
-    def fullness(span: int, pods: Counter[str]) -> tuple[Any, ...]:
-        demands = (
-            sum(count * _demand(task, span) for name, count in pods.items() for task in tasks[name])
+    def fullest(hosts: Sequence[Counter[str]], span: int) -> tuple[tuple[str, int], ...]:
+        demands = [
+            {name: sum(_demand(task, span) for task in tasks[name]) for name in everyone}
             for tasks in (rivals, everyone)
+        ]
+        sorted_pods = (tuple(sorted(pods.items())) for pods in hosts)
+        return max(
+            sorted_pods,
+            key=lambda pods: ([sum(count * demand.get(name, 0) for name, count in pods) for demand in demands], pods),
         )
-        return *demands, sorted(pods.items())
 
-    for machine, seen in nodes:
-        if hosts := [pods for pods in seen if series.workload in pods]:
-            soon, lasting = (max(hosts, key=partial(fullness, span)) for span in (window, 1000 * window))
-            yield from ((machine, pods) for pods in ([soon] if soon == lasting else [soon, lasting]))
+    confidence = scenario.confidence
+    if any(breakable_by_one_job(*bound) for bound in objective.bounds.items()):
+        # No node may break it, so each gets its part of the risk.
+        confidence **= 1 / len(scenario.machines)
+    found = (
+        _Host(kind, fullest(hosts, span), confidence, machine)
+        for kind, (machine, seen) in nodes.items()
+        if (hosts := [pods for pods in seen if series.workload in pods])
+        for span in (window, 1000 * window)
+    )
+    return list(dict.fromkeys(found))
 
 
 def _demand(task: Task, span: int) -> float:

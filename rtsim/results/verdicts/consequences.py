@@ -1,6 +1,7 @@
 """What objectives that are not met would mean, in plain words."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 
 from rtsim.results.verdicts.judgement import Judgement
@@ -16,8 +17,9 @@ _WOULD = {
 
 
 def consequences(judgements: Sequence[Judgement]) -> str:
-    more = len(judgements) - _MOST_CLAUSES
-    return joined([*map(_clause, judgements[:_MOST_CLAUSES]), *[f"{more} more would not hold"] * (more > 0)])
+    rest = Counter(judgement.verdict == "undecided" for judgement in judgements[_MOST_CLAUSES:])
+    more = (f"{count} more {'stayed undecided' if is_open else 'would not hold'}" for is_open, count in rest.items())
+    return joined([*map(_clause, judgements[:_MOST_CLAUSES]), *more])
 
 
 def _clause(judgement: Judgement) -> str:

@@ -1,6 +1,7 @@
 """The runs that verdicts ask for, and the budget that they are paid from."""
 
 import math
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 
@@ -26,13 +27,20 @@ class EventBudget:
     total: float
     patience: float = math.inf
     """An objective is left undecided once showing that it is met is foreseen to cost more."""
+    for_each: bool = False
+    """Whether each objective may spend the total. Runs that another has paid for are then free."""
     largest_step: float = 0
     """It rises as the cheaper steps of all objectives are done."""
-    spent: float = 0
+    payer: int = 0
+    """The place of the objective that is being judged."""
+    spent: defaultdict[int, float] = field(default_factory=lambda: defaultdict(float))
 
     @property
     def left(self) -> float:
-        return self.total - self.spent
+        return self.total - (self.spent[self.payer] if self.for_each else sum(self.spent.values()))
+
+    def spend(self, events: float) -> None:
+        self.spent[self.payer] += events
 
     @property
     def is_final(self) -> bool:
@@ -142,7 +150,7 @@ class Evidence:
         if not self.simulator or not self.budget.affords(self.cost(scenario.end, len(wanted))):
             return None
         made = await self.simulator.runs(scenario, wanted)
-        self.budget.spent += cost_of(scenario, made)
+        self.budget.spend(cost_of(scenario, made))
         kept.update(zip(wanted, made, strict=True))
         self.runs[key] = Runs(Sample(scenario, [kept[boot] for boot in boots]), boots)
         return self.runs[key]
@@ -168,7 +176,7 @@ class Evidence:
     async def tilt(self, key: Hashable, boot: int, tilt: Tilt) -> TiltedEstimate:
         assert self.simulator
         self.tilts[key] = await self.simulator.tilted(endless(self.regime.scenario), boot, tilt)
-        self.budget.spent += self.tilts[key].cost + self._boot_cost
+        self.budget.spend(self.tilts[key].cost + self._boot_cost)
         return self.tilts[key]
 
 

@@ -93,7 +93,8 @@ class Inquiry:
         found: dict[Criterion, _Finding] = {}
         for share in _LARGEST_STEPS if self._budget.total else _LARGEST_STEPS[:1]:
             self._budget.largest_step = share * self._budget.total
-            for criterion in (criterion for own in self._criteria for criterion in own):
+            for place, criterion in ((at, criterion) for at, own in enumerate(self._criteria) for criterion in own):
+                self._budget.payer = place
                 is_over = stop_at_miss and any(own.judgement.verdict == "missed" for own in found.values())
                 is_over = is_over or (share > _FOR_A_MISS_ALONE and bool(checks.doubt(self._stated, criterion)))
                 if criterion not in found or (found[criterion].judgement.open and not is_over):
@@ -106,7 +107,7 @@ class Inquiry:
         return Findings(
             [[self._final(criterion, found[criterion].judgement) for criterion in own] for own in self._criteria],
             faults([self._stated, *(runs.sample for runs in firsts if runs)]),
-            round(self._budget.spent),
+            round(sum(self._budget.spent.values())),
             {own.judgement.of: own.witness for own in worst_last if own.witness and own.judgement.verdict == "missed"},
             {
                 pod: (run.cluster.workloads[pod], why)
