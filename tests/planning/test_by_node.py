@@ -5,7 +5,7 @@ from rtsim.execution.options import RunOptions
 from rtsim.execution.runner import runner_for
 from rtsim.planning.search import by_node
 from rtsim.results.verdicts.consequences import consequences
-from rtsim.results.verdicts.judgement import Judgement
+from rtsim.results.verdicts.judgement import Judgement, severity
 
 
 def two_nodes(works, miss_ratio=0.001):
@@ -84,3 +84,9 @@ def test_objectives_that_are_only_undecided_are_not_said_to_fail():
     verdicts = ["missed"] * 4 + ["undecided"] * 2
     said = consequences([Judgement("plc", "miss_ratio", 0.001, verdict, 0.01) for verdict in verdicts])
     assert said.endswith("1 more would not hold, and 2 more stayed undecided")
+
+
+def test_where_no_job_was_late_the_least_certain_objective_is_the_closest_to_its_limit():
+    proved = Judgement("a", "miss_ratio", 0.001, "met", 0, method="analysis")
+    counted = [Judgement(of, "miss_ratio", 0.001, "met", 0, 0, high) for of, high in (("b", 1e-5), ("c", 9e-4))]
+    assert [own.of for own in sorted([proved, *counted], key=severity)] == ["c", "b", "a"]

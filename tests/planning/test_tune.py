@@ -151,3 +151,16 @@ def test_the_command(tmp_path):
     arguments = ["tune", str(path), "--copies", "a", "--jobs", "1"]
     assert json.loads(CliRunner().invoke(main, [*arguments, "--json"]).stdout)["value"] == 7
     assert "replicas of a: 7" in CliRunner().invoke(main, arguments).stdout
+
+
+def test_many_objectives_do_not_starve_each_other_of_runs():
+    serve = {"name": "serve", "work": {"exponential": "1ms"}}
+    scenario = Scenario(
+        duration="5s",
+        nodes=[{"name": "n", "count": 6, "cpus": 1}],
+        workloads=[{"name": f"api{index}", "cpu_request": "900m", "tasks": [serve]} for index in range(6)],
+        clients=[{"name": f"users{index}", "rate": "250/s", "calls": [f"api{index}"]} for index in range(6)],
+        objectives=[{"of": f"users{index}", "p99": "10ms"} for index in range(6)],
+    )
+    # Each is M/M/1, whose p99 is ln(100) / (1000 - rate). This effort is too little for all six together.
+    assert 1 <= tune(scenario, load=True, effort=0.03).value <= (1000 - 100 * math.log(100)) / 250

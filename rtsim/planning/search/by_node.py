@@ -192,7 +192,7 @@ def _is_missed(judgements: Sequence[Judgement]) -> bool:
 
 
 def _worst(judgements: Sequence[Judgement]) -> Judgement:
-    worst = min(judgements, key=lambda judgement: (*severity(judgement), -(judgement.high or 0)))
+    worst = min(judgements, key=severity)
     gaps = (judgement.extrapolated for judgement in judgements if judgement.verdict == worst.verdict == "met")
     return replace(worst, extrapolated=worst.extrapolated or max(gaps, default=""))
 

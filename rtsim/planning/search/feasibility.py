@@ -85,13 +85,16 @@ class FeasibilityCheck:
         return replace(outcome, promising=is_open and all(map(_is_within_limit, outcome.failing)))
 
     async def confirm(
-        self, scenario: Scenario, excused: Collection[str] = (), *, failures: int = 0, patience: float = 1
+        self, scenario: Scenario, excused: Collection[str] = (), *, failures: int = 0, patience: float | None = None
     ) -> tuple[Outcome, Result]:
         """The verdict that `run` gives. The states that so many kinds of failure leave share its boots.
 
-        With a `patience` below 1, it gives up once `met` is foreseen to take more than that share of the effort.
+        With a `patience`, each objective has the effort to itself, and gives up if it would need over that share.
         """
-        scenario, options = _with_objectives(scenario, excused), self._with_patience(patience)
+        scenario, options = (
+            _with_objectives(scenario, excused),
+            self._with_patience(patience) if patience else self.options,
+        )
         if failures or not scenario.given("duration"):
             scenario = _shortened(scenario, _JOBS_OF_A_SCREENING if failures else _JOBS_OF_THE_TABLES)
         if failures:
@@ -143,7 +146,8 @@ class FeasibilityCheck:
     def _with_patience(self, share: float) -> RunOptions:
         """With all of the effort, or a stated number of replications, it gives up on nothing."""
         is_limited = share < 1 and not self.options.max_replications
-        return replace(self.options, patience=share * self.options.effort) if is_limited else self.options
+        patience = share * self.options.effort if is_limited else math.inf
+        return replace(self.options, patience=patience, effort_for_each=True)
 
     def _is_unprovable(self, judgement: Judgement) -> bool:
         return (judgement.of, judgement.figure) in self._experience.unprovable

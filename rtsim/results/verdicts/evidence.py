@@ -28,19 +28,19 @@ class EventBudget:
     patience: float = math.inf
     """An objective is left undecided once showing that it is met is foreseen to cost more."""
     for_each: bool = False
-    """Whether each objective may spend the total. Runs that another has paid for are then free."""
+    """Whether each objective may spend the total. A survey, and runs that another has paid for, are then free."""
     largest_step: float = 0
     """It rises as the cheaper steps of all objectives are done."""
     payer: int = 0
     """The place of the objective that is being judged."""
-    spent: defaultdict[int, float] = field(default_factory=lambda: defaultdict(float))
+    spent: defaultdict[int | None, float] = field(default_factory=lambda: defaultdict(float))
 
     @property
     def left(self) -> float:
         return self.total - (self.spent[self.payer] if self.for_each else sum(self.spent.values()))
 
-    def spend(self, events: float) -> None:
-        self.spent[self.payer] += events
+    def spend(self, events: float, *, for_all: bool = False) -> None:
+        self.spent[None if for_all else self.payer] += events
 
     @property
     def is_final(self) -> bool:
@@ -138,7 +138,9 @@ class Evidence:
         self.runs[key] = runs
         return await self.gather(key, runs.sample.scenario, range(runs.boots[0], runs.boots[-1] + 1 + count))
 
-    async def gather(self, key: Hashable, scenario: Scenario, boots: Sequence[int]) -> Runs | None:
+    async def gather(
+        self, key: Hashable, scenario: Scenario, boots: Sequence[int], *, for_all: bool = False
+    ) -> Runs | None:
         """None if the budget does not allow it. Runs of the same scenario under this key are kept."""
         known = self.runs.get(key)
         kept = (
@@ -150,7 +152,7 @@ class Evidence:
         if not self.simulator or not self.budget.affords(self.cost(scenario.end, len(wanted))):
             return None
         made = await self.simulator.runs(scenario, wanted)
-        self.budget.spend(cost_of(scenario, made))
+        self.budget.spend(cost_of(scenario, made), for_all=for_all)
         kept.update(zip(wanted, made, strict=True))
         self.runs[key] = Runs(Sample(scenario, [kept[boot] for boot in boots]), boots)
         return self.runs[key]
@@ -168,7 +170,7 @@ class Evidence:
         for known in (self.runs.get("survey"), self.runs.get(key)):
             if known and len(known.boots) >= count:
                 return known
-        return await self.gather(key, known.sample.scenario if known else scenario, range(1, count + 1))
+        return await self.gather(key, known.sample.scenario if known else scenario, range(1, count + 1), for_all=True)
 
     def cost_of_tilting(self, tilt: Tilt) -> float:
         return self.cost(self.regime.scenario.warmup) + tilt.cost(self._event_rate)

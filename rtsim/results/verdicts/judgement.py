@@ -69,6 +69,6 @@ class Judgement:
         return f"{self.of} {self.bound}: {self.verdict} ({'; '.join(filter(None, (self.shown, self.reason)))})"
 
 
-def severity(judgement: Judgement) -> tuple[int, float]:
-    """Sorts the worst first."""
-    return WORST_FIRST.index(judgement.verdict), judgement.margin
+def severity(judgement: Judgement) -> tuple[int, float, float]:
+    """Sorts the worst first. Of equal figures, as when no job was late, the least certain is the worst."""
+    return WORST_FIRST.index(judgement.verdict), judgement.margin, -(judgement.high or 0) / (judgement.limit or 1)
