@@ -42,7 +42,11 @@ def among_inputs(size):
         yield
 
 
-def least_seconds(call, clock=time.process_time):
+def cpu_seconds_with_workers():
+    return time.process_time() + children_cpu_seconds()
+
+
+def least_seconds(call, clock=cpu_seconds_with_workers):
     """The best of several rounds, or of fewer where they are long."""
     rounds = []
     while len(rounds) < MOST_ROUNDS and sum(rounds) < SECONDS_OF_ROUNDS:
