@@ -4,7 +4,6 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
 
 from rtsim.cluster.place import rehearse
 from rtsim.cluster.records import ClusterRecord
@@ -135,8 +134,7 @@ class NodeVerdicts:
             boots = options.boots or fewest_boots(scenario.confidence)
             layouts += [rehearse(timed(scenario, 1, 0), options.placement, boot) for boot in range(1, boots)]
         pending = {pod: (own.workloads[pod], why) for own in layouts for pod, why in own.pending.items()}
-        as_run = iter(whole.objectives)
-        found = [[next(as_run) for _ in objective.bounds] for objective in scenario.objectives]
+        found = _by_objective(whole)
         if all(workload in excused for workload, _ in pending.values()):
             found = await self._on_fullest(scenario, options, _pods_by_type(scenario, layouts), found)
         return Result(whole.scenario, whole.runs, Findings(found, whole.faults, pending=pending))
@@ -174,17 +172,18 @@ class NodeVerdicts:
             alone = on_one_node(scenario, host.machine, pods, [objectives[at] for at in unknown])
             alone = timed(alone, min(scenario.duration, _FIRST_RUN)).model_copy(update={"confidence": host.confidence})
             shared = replace(options, effort_for_each=True, boots=boots, placement=None, balancer=None)
-            judged = iter((await simulated(alone, shared)).objectives)
-            new = {
-                at: _Known(pods, options.effort, boots, list(islice(judged, len(objectives[at].bounds))))
-                for at in unknown
-            }
-            is_cut_short = any(_is_missed(own.judgements) for own in new.values())
-            for at, own in new.items():
-                found[at] = own
-                if not (is_cut_short and any(judgement.open for judgement in own.judgements)):
-                    known[at].append(own)
+            judged = _by_objective(await simulated(alone, shared))
+            is_cut_short = any(map(_is_missed, judged))
+            for at, judgements in zip(unknown, judged, strict=True):
+                found[at] = new = _Known(pods, options.effort, boots, judgements)
+                if not (is_cut_short and any(judgement.open for judgement in judgements)):
+                    known[at].append(new)
         return [own.on_the_fullest() for own in found if own]
+
+
+def _by_objective(result: Result) -> list[list[Judgement]]:
+    assert result.findings
+    return result.findings.judgements
 
 
 def _is_missed(judgements: Sequence[Judgement]) -> bool:
@@ -233,11 +232,12 @@ def _fullest(scenario: Scenario, objective: Objective, nodes: _PodsByType) -> li
         if not (own and own.priority) or (task.spec.realtime and (task.spec.priority or math.inf) >= own.priority):
             rivals[task.workload.name].append(task.spec)
 
-    def fullest(hosts: Sequence[Counter[str]], span: int) -> tuple[tuple[str, int], ...]:
-        demands = [
-            {name: sum(_demand(task, span) for task in tasks[name]) for name in everyone}
-            for tasks in (rivals, everyone)
-        ]
+    demands_by_span = [
+        [{name: sum(_demand(task, span) for task in tasks[name]) for name in everyone} for tasks in (rivals, everyone)]
+        for span in (window, 1000 * window)
+    ]
+
+    def fullest(hosts: Sequence[Counter[str]], demands: Sequence[Mapping[str, float]]) -> tuple[tuple[str, int], ...]:
         sorted_pods = (tuple(sorted(pods.items())) for pods in hosts)
         return max(
             sorted_pods,
@@ -249,10 +249,10 @@ def _fullest(scenario: Scenario, objective: Objective, nodes: _PodsByType) -> li
         # No node may break it, so each gets its part of the risk.
         confidence **= 1 / len(scenario.machines)
     found = (
-        _Host(kind, fullest(hosts, span), confidence, machine)
+        _Host(kind, fullest(hosts, demands), confidence, machine)
         for kind, (machine, seen) in nodes.items()
         if (hosts := [pods for pods in seen if series.workload in pods])
-        for span in (window, 1000 * window)
+        for demands in demands_by_span
     )
     return list(dict.fromkeys(found))
 
